@@ -20,8 +20,8 @@ constexpr std::uint64_t any_number = std::numeric_limits<std::uint64_t>::max();
 
 constexpr auto hint_flags = std::to_array<std::array<const char*, 3>>({
     {"--client", "NAME", "With --config: java, spring or librdkafka"},
-    {"--client-version", "X.Y", "With --config: take that client's defaults and known bugs"},
-    {"--broker-version", "X.Y", "With --config: the same for the brokers"},
+    {"--client-version", "X.Y", "Take that client's defaults and known bugs (default: the newest)"},
+    {"--broker-version", "X.Y", "The same for the brokers"},
     {"--commit-style", "STYLE", "With --config: auto, after, before, transaction or threads; individual or cumulative"},
     {"--topic", "NAME", "With --config: which of the topics described"},
     {"--profile", "A,B", "With --config: Spring's active profiles"},
@@ -85,10 +85,13 @@ void add_config_flags(CLI::App& command, Arguments& arguments) {
     add_flag_with_value(command, flag, value_name, help,
                         [&](const Sourced& text) { arguments.hints[text.where] = text; });
   }
+  add_list_flag(command, "--harmless", "KEY,KEY",
+                "With --config: these keys cannot affect delivery; * stands for any text", arguments.harmless);
 }
 
 void add_report_flags(CLI::App& command, Arguments& arguments) {
   command.add_flag("--json", arguments.json, "Write one JSON value and nothing else");
+  command.add_flag("--verbose", arguments.verbose, "Also print the tables of properties, faults, probes and metrics");
   add_file_flag(command, "--junit", "Also write the verdicts as JUnit XML", arguments.junit);
 }
 
@@ -104,7 +107,7 @@ void add_scenario_flags(CLI::App& command, Arguments& arguments) {
   add_list_flag(command, "--property", "NAME", "Check only this, promised or not; repeatable", scenario.properties);
   add_flag_with_value(command, "--bug", "NAME", "Use a known bug's scenario",
                       [&](const Sourced& name) { scenario.bug = name; });
-  command.add_flag("--fixed", scenario.fixed, "The bug's scenario with its fix");
+  command.add_flag("--fixed", scenario.fixed, "The bug's scenario with its fix; without --bug, every known fix");
   add_config_flags(command, arguments);
   add_report_flags(command, arguments);
 }
@@ -295,7 +298,7 @@ std::vector<std::string> scenario_words_of(const CLI::App& command) {
   std::vector<std::string> words;
   for (const char* const flag :
        {"--set", "--faults", "--limit", "--property", "--bug", "--stall", "--fixed", "--defaults", "--config",
-        "--client", "--client-version", "--broker-version", "--commit-style", "--topic", "--profile"}) {
+        "--client", "--client-version", "--broker-version", "--commit-style", "--topic", "--profile", "--harmless"}) {
     const CLI::Option& option = *command.get_option(flag);
     for (const std::string& value : option.results()) {
       words.emplace_back(flag);

@@ -23,6 +23,7 @@ struct Arguments {
   Scenario overrides;
   std::vector<std::string> configs;
   std::map<std::string, Sourced> hints;  ///< What goes with those files, by flag.
+  std::vector<Sourced> harmless;
 
   std::optional<std::uint64_t> seed;
   std::optional<std::uint64_t> seeds;
@@ -31,6 +32,7 @@ struct Arguments {
   unsigned jobs = 1;
   std::filesystem::path out = "weir-out";
   bool json = false;
+  bool verbose = false;
   std::optional<std::filesystem::path> junit;
   std::chrono::milliseconds stall = usual_stall;
 

@@ -46,6 +46,12 @@ Scenario Invocation::scenario_without_files(const std::optional<Entry>& document
   if (document) {
     scenario = is_failure_file(*document) ? read_stored_scenario(*document) : read_scenario(*document);
   }
+  // Like any flag, --fixed overrides the file.
+  if (const Scenario& flags = arguments.overrides; flags.fixed) {
+    for (const auto& [key, value] : fixes_for(protocol(scenario.protocol), flags.bug ? flags.bug : scenario.bug)) {
+      scenario.settings.erase(std::string(key));
+    }
+  }
   return overlay(scenario, arguments.overrides);
 }
 

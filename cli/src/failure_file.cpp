@@ -175,7 +175,9 @@ Scenario read_stored_scenario(const Entry& document) {
   if (document.find("end") == nullptr) {
     detail::refuse(document.end, "the file is cut short: it lacks its last line, [end]");
   }
-  return read_scenario(document.at("scenario"));
+  Scenario scenario = read_scenario(document.at("scenario"));
+  scenario.insists_on_faults = false;
+  return scenario;
 }
 
 StoredRun read_stored_run(const Entry& document, const System& system) {

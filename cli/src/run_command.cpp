@@ -79,7 +79,7 @@ int run_command(const Invocation& invocation) {
   Json json = campaign_json(report, arguments, job.seeds().first);
   Outputs outputs(invocation.console);
   const auto results = [&] {
-    return to_stored(CampaignShard{report, Evidence::of(experiment, report.tally), arguments.target,
+    return to_stored(CampaignShard{report, Evidence::of_campaign(experiment, report.tally), arguments.target,
                                    arguments.scenario_words, result.is_interrupted});
   };
   job.write_shard(json, results, outputs);

@@ -175,8 +175,9 @@ std::string scenario_text(const Scenario& scenario, std::string_view section) {
   std::string text = fmt::format("[{}]\nversion = {}\nprotocol = {}\n", section, scenario_version,
                                  toml_string(scenario.protocol.text));
   if (scenario.bug) {
-    text += fmt::format("bug = {}\nfixed = {}\n", toml_string(scenario.bug->text), scenario.fixed);
+    text += fmt::format("bug = {}\n", toml_string(scenario.bug->text));
   }
+  text += scenario.fixed ? "fixed = true\n" : "";
   if (scenario.faults) {
     text += fmt::format("faults = {}\n", list_text(*scenario.faults, &Sourced::text));
   }
@@ -199,13 +200,15 @@ Scenario overlay(Scenario base, const Scenario& overrides) {
   for (const auto& [key, value] : overrides.settings) {
     base.settings[key] = value;
   }
+  if (const std::optional<std::vector<Sourced>>& faults = overrides.faults) {
+    // A limit allows its fault, so the file's limits must yield to the flag as its faults do.
+    const auto names = [&](std::string_view fault) { return std::ranges::count(*faults, fault, &Sourced::text) > 0; };
+    std::erase_if(base.limits, [&](const auto& limit) { return !names(limit.first) && !names("default"); });
+    base.insists_on_faults = true;
+  }
   for (const auto& [fault, limit] : overrides.limits) {
     FaultLimit& merged = base.limits[fault];
     merged = {limit.count, limit.targets.empty() ? merged.targets : limit.targets, limit.where};
-    // On the command line a limit asks for its fault, even if the file lists others.
-    if (base.faults) {
-      base.faults->push_back({fault, limit.where});
-    }
   }
   take(base.faults, overrides.faults);
   take(base.bug, overrides.bug);

@@ -12,7 +12,7 @@ Scope Scope::of(const Experiment& experiment) {
                              ? std::string(protocol.name)
                              : fmt::format("{} with {} {}", protocol.name,
                                            experiment.scenario().fixed ? "the fix of" : "the bug", bug->name),
-              .assumptions = std::string(protocol.assumptions),
+              .assumptions = experiment.assumptions(),
               .named_properties = {experiment.properties().begin(), experiment.properties().end()},
               .properties_left_out = experiment.properties_left_out(),
               .faults_left_out = experiment.faults_left_out()};

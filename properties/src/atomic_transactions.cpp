@@ -17,6 +17,26 @@ void AtomicTransactions::on(Judge& judge, const facts::Decided& decided) {
   if (transaction.seen && decided.outcome == facts::Outcome::aborted) {
     accuse(judge, "Transaction {} was aborted after a read-committed reader had seen part of it.", decided.transaction);
   }
+  for (const Records& records : transaction.records) {
+    if (const auto taken = early.first_present(records); taken && decided.outcome == facts::Outcome::aborted) {
+      accuse(judge, "The {} took effect, and then its transaction {} was aborted.", RecordName{records.stream, *taken},
+             decided.transaction);
+    }
+  }
+}
+
+// Whatever the consumer asked to see, its application cannot tell such a record from a committed one.
+void AtomicTransactions::on(Judge& judge, const facts::Processed& fact) {
+  const std::vector<facts::TransactionId>* const members = membership.find(fact.record.stream);
+  if (members == nullptr || fact.record.first >= members->size() || !(*members)[fact.record.first].owner) {
+    return;
+  }
+  const facts::TransactionId id = (*members)[fact.record.first];
+  if (const facts::Outcome outcome = transactions[id].outcome; outcome == facts::Outcome::aborted) {
+    accuse(judge, "The {} took effect, although its transaction {} was aborted.", fact.record, id);
+  } else if (outcome != facts::Outcome::committed) {
+    early.insert(fact.record);
+  }
 }
 
 void AtomicTransactions::on(Judge& judge, const facts::Read& read) {
@@ -55,6 +75,11 @@ void AtomicTransactions::on(Judge& judge, const RunFinished& /*finished*/) const
         accuse(judge, "The final read-back lacks {}, although its transaction {} {}.",
                RecordName{records.stream, *missing}, id, committed ? "was committed" : "is visible in part");
       }
+    }
+  }
+  for (const Records& records : early.runs()) {
+    if (const auto missing = found.first_missing(records)) {
+      accuse(judge, "The {} took effect, but its transaction never committed.", RecordName{records.stream, *missing});
     }
   }
 }

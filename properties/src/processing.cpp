@@ -10,38 +10,42 @@ void AtLeastOnce::on(Judge& /*judge*/, const facts::Subscribed& subscribed) {
   start = start.value_or(subscribed.position);
 }
 
-// Deletion excuses only what the group had not yet passed.
 void AtLeastOnce::on(Judge& judge, const facts::Deleted& deleted) {
-  if (!deletions.passes(deleted.as_found())) {
-    return;
+  if (deletions.passes(deleted.as_found())) {
+    owe(judge, {deleted.records, deleted.log, deleted.position, true});
   }
-  const auto& [stream, first, count] = deleted.records;
-  const std::uint32_t passed =
-      std::min(count, std::max(detail::of_log(committed, deleted.log), deleted.position) - deleted.position);
-  expired.insert({stream, first + passed, count - passed});
-  on(judge, facts::Found{{stream, first, passed}, deleted.position, std::nullopt, deleted.log});
 }
 
-void AtLeastOnce::on(Judge& judge, const facts::Found& found) {
-  const Position start = std::max(detail::of_log(starts, found.log).value_or(Position{}), found.position);
-  const std::uint32_t skipped = start - found.position;
-  if (found.log < unsubscribed && skipped < found.records.count) {
+AtLeastOnce::Debt AtLeastOnce::since_start(Debt debt) {
+  const Position start = std::max(detail::of_log(starts, debt.log).value_or(Position{}), debt.position);
+  const std::uint32_t skipped = std::min(start - debt.position, debt.records.count);
+  debt.records.first += skipped;
+  debt.records.count -= skipped;
+  debt.position = start;
+  return debt;
+}
+
+void AtLeastOnce::owe(Judge& judge, const Debt& debt) {
+  const Debt due = since_start(debt);
+  if (due.log >= unsubscribed || due.records.count == 0) {
+    return;
+  }
+  // A subscription that begins after a removal is owed nothing of it.
+  if (!due.was_removed || detail::of_log(starts, due.log)) {
     judge.exercised();
-    const Records due{found.records.stream, found.records.first + skipped, found.records.count - skipped};
-    if (processed.first_missing(due)) {
-      owed.push_back({due, start, std::nullopt, found.log});
-    }
+  }
+  if (processed.first_missing(due.records)) {
+    owed.push_back(due);
   }
 }
 
 void AtLeastOnce::on(Judge& judge, const RunFinished& /*finished*/) {
-  for (const Records& excused : expired.runs()) {
-    processed.insert(excused);
-  }
-  for (const facts::Found& found : owed) {
-    if (const auto missing = processed.first_missing(found.records)) {
-      accuse(judge, "The {} was stored at {}, but never took effect.", RecordName{found.records.stream, *missing},
-             Place{found.log, found.position + (*missing - found.records.first)});
+  for (const Debt& debt : owed) {
+    const auto [records, log, position, was_removed] = since_start(debt);
+    if (const auto missing = records.count > 0 ? processed.first_missing(records) : std::nullopt) {
+      accuse(judge, "The {} was stored at {}, but {}.", RecordName{records.stream, *missing},
+             Place{log, position + (*missing - records.first)},
+             std::string_view(was_removed ? "a policy removed it, and it never took effect" : "never took effect"));
     }
   }
 }

@@ -26,6 +26,9 @@ inline void refuse_if(bool applies, const char* reason) {
   }
 }
 
+/// For a bug that needs no fault.
+inline std::vector<Budget> no_fault() { return {{"none"}}; }
+
 /// The real system's defaults.
 template <class Options>
 Options usual_options(const std::vector<Setting>& settings) {
@@ -57,6 +60,7 @@ class Catalogue {
   struct Item {
     bool Mistakes::* rule;
     Bug bug;
+    bool is_open = false;  ///< The newest release has this rule, so it is on by default.
   };
 
   Catalogue(std::initializer_list<std::vector<Item>> parts) {
@@ -80,15 +84,27 @@ class Catalogue {
     SettingsTable<Mistakes> table(std::move(settings));
     for (std::size_t index = 0; index < items_.size(); ++index) {
       if (items_[index].rule != nullptr) {
-        table.add(items_[index].rule, setting_names_[index], items_[index].bug.summary, {.varied = {false}});
+        const auto& [rule, bug, is_open] = items_[index];
+        table.add(rule, setting_names_[index], bug.summary, {.usual = is_open, .varied = {is_open}});
       }
     }
     return table.take();
   }
 
+  /// Every one of those switches off.
+  [[nodiscard]] Assignments fixes() const {
+    Assignments all;
+    for (std::size_t index = 0; index < items_.size(); ++index) {
+      if (items_[index].rule != nullptr) {
+        all.emplace_back(setting_names_[index], "false");
+      }
+    }
+    return all;
+  }
+
   [[nodiscard]] Mistakes mistakes_of(const Setup& setup) const {
     auto mistakes = setup.read<Mistakes>();
-    for (const auto& [rule, bug] : items_) {
+    for (const auto& [rule, bug, is_open] : items_) {
       if (rule != nullptr) {
         mistakes.*rule = mistakes.*rule || setup.has_bug(bug.name);
       }

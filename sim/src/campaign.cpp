@@ -238,7 +238,7 @@ CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions&
   }
   result.why_inconclusive = result.crash            ? result.crash->text()
                             : result.is_interrupted ? "interrupted"
-                                                    : Evidence::of(experiment, result.tally).why_vacuous();
+                                                    : Evidence::of_campaign(experiment, result.tally).why_vacuous();
   result.verdict = result.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
   return result;
 }

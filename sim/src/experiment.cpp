@@ -10,16 +10,30 @@ namespace {
 
 constexpr std::uint64_t sample_seeds = 32;
 
-bool has_datagrams(const System& system) {
-  return !std::ranges::all_of(system.routes(), &System::Route::is_connection);
-}
-
 template <class Range, class Item>
 bool contains(const Range& range, const Item& item) {
   return std::ranges::find(range, item) != range.end();
 }
 
+bool is_ever_promised(std::span<const System> systems, std::string_view name) {
+  return std::ranges::any_of(systems, [&](const System& system) {
+    return std::ranges::any_of(system.monitors(), [&](const System::Monitor& monitor) {
+      return monitor.name == name && monitor.role == System::Role::promised;
+    });
+  });
+}
+
+const Bug& bug_named(const Protocol& protocol, const Sourced& name) {
+  return detail::find_named(protocol.bugs, name, fmt::format("{} bug", protocol.name), &Bug::name);
+}
+
 }  // namespace
+
+Assignments fixes_for(const Protocol& protocol, const std::optional<Sourced>& bug) {
+  Assignments fixes = bug ? bug_named(protocol, *bug).fix : Assignments{};
+  fixes.insert(fixes.end(), protocol.fixes.begin(), protocol.fixes.end());
+  return fixes;
+}
 
 Experiment::Experiment(const Protocol& protocol, Scenario scenario, Driver driver,
                        std::span<const std::string_view> other_properties)
@@ -33,29 +47,28 @@ Experiment::Experiment(const Protocol& protocol, Scenario scenario, Driver drive
   const std::vector<System> systems = samples();
   resolve_faults(systems);
   resolve_properties(systems, other_properties);
+  find_exposed_bugs();
 }
 
+// The first to pin a setting wins, and the user's own came before all of these.
 void Experiment::resolve_bug() {
-  if (!scenario_.bug) {
-    if (scenario_.fixed) {
-      throw InputError("--fixed needs a bug to fix: name one with --bug");
-    }
-    return;
-  }
-  bug_ = &detail::find_named(protocol_->bugs, *scenario_.bug, fmt::format("{} bug", protocol_->name), &Bug::name);
-  const auto pin_all = [&](const auto& settings) {
+  const auto pin_all = [&](const Assignments& settings, const std::string& source) {
     for (const auto& [key, value] : settings) {
-      scenario_.settings.try_emplace(std::string(key), Sourced{std::string(value), std::string(bug_->name)});
+      scenario_.settings.try_emplace(std::string(key), Sourced{std::string(value), source});
     }
   };
+  if (scenario_.fixed) {
+    pin_all(fixes_for(*protocol_, scenario_.bug), "--fixed");
+  }
+  if (!scenario_.bug) {
+    return;
+  }
+  bug_ = &bug_named(*protocol_, *scenario_.bug);
   if (driver_ == Driver::checker) {
-    pin_all(bug_->checked_settings);
+    pin_all(bug_->checked_settings, scenario_.bug->text);
   }
-  pin_all(bug_->settings);
-  // A fix overrides, since a failure file pins the faulty settings.
-  for (const auto& [key, value] : scenario_.fixed ? bug_->fix : Assignments{}) {
-    scenario_.settings[std::string(key)] = {std::string(value), std::string(bug_->name)};
-  }
+  pin_all(bug_->settings, scenario_.bug->text);
+  pin_all(protocol_->fixes, scenario_.bug->text);
   if (scenario_.properties.empty()) {
     scenario_.properties = {{std::string(bug_->breaks), scenario_.bug->text}};
   }
@@ -70,69 +83,6 @@ void Experiment::resolve_settings() {
   }
   for (const Setting& setting : settings) {
     setting_streams_.push_back(detail::hash_text(setting.name));
-  }
-}
-
-FaultRule& Experiment::rule_named(const Sourced& name) {
-  return detail::find_named(rules_, name, "fault", [](const FaultRule& rule) { return rule.fault->name; });
-}
-
-void Experiment::allow_default_faults(Samples systems) {
-  if (bug_ == nullptr && driver_ == Driver::simulator) {
-    for (const std::string_view name : protocol_->faults) {
-      rule_named({std::string(name), {}}).allowed = true;
-    }
-    for (const FaultKind kind : systems.front().claims()) {
-      const auto claims_it = [&](const System& system) { return contains(system.claims(), kind); };
-      rules_[index_of(kind)].allowed = rules_[index_of(kind)].allowed || std::ranges::all_of(systems, claims_it);
-    }
-    return;
-  }
-  for (const Budget& budget : bug_ != nullptr ? bug_->faults : protocol_->budgets) {
-    FaultRule& rule = rule_named({std::string(budget.fault), {}});
-    rule.allowed = true;
-    rule.targets = budget.targets;
-    rule.count = driver_ == Driver::checker ? std::optional(budget.count) : std::nullopt;
-  }
-}
-
-void Experiment::require_node(Samples systems, const Sourced& target) {
-  std::vector<std::string_view> nodes;
-  for (const System& system : systems) {
-    for (const ActorId node : system.fallible_nodes()) {
-      nodes.emplace_back(system.name(node));
-    }
-  }
-  if (std::ranges::none_of(nodes, [&](std::string_view node) { return names_node(target.text, node); })) {
-    detail::refuse_unknown("fallible node", target, nodes);
-  }
-}
-
-void Experiment::resolve_faults(Samples systems) {
-  for (const Sourced& name : scenario_.faults.value_or(std::vector<Sourced>{{"default", {}}})) {
-    if (name.text == "default") {
-      allow_default_faults(systems);
-    } else if (name.text != "none") {
-      rule_named(name).allowed = true;
-    }
-  }
-  for (const auto& [name, limit] : scenario_.limits) {
-    FaultRule& rule = rule_named({name, limit.where});
-    // A limit adds its fault, unless the faults were listed: then the list has the last word.
-    rule.allowed = rule.allowed || !scenario_.faults;
-    rule.count = limit.count ? limit.count : rule.count;
-    rule.targets = limit.targets.empty() ? rule.targets : limit.targets;
-    for (const std::string& target : limit.targets) {
-      require_node(systems, {target, limit.where});
-    }
-  }
-  resolve_timeline(systems);
-  for (FaultRule& rule : rules_) {
-    rule.allowed = rule.allowed && rule.count != 0U;
-    // No system claims to survive the loss of every disk, so that is only tried when asked for.
-    if (driver_ == Driver::checker || rule.fault->name == name_of(FaultKind::disk_loss)) {
-      rule.count = rule.count.value_or(1);
-    }
   }
 }
 
@@ -155,28 +105,92 @@ void Experiment::resolve_properties(Samples systems, std::span<const std::string
   }
 }
 
-Setup Experiment::setup(std::uint64_t seed) const {
+void Experiment::find_exposed_bugs() {
+  const auto is_asked_for = [&](std::string_view property) {
+    return properties_.empty() ? contains(scenario_.demanded, property) : contains(properties_, property);
+  };
+  for (const OpenBug& bug : protocol_->open_bugs) {
+    for (std::uint64_t seed = 1; seed <= sample_count() && std::ranges::any_of(bug.breaks, is_asked_for); ++seed) {
+      if (bug.is_exposed(setup_of(draw(seed, nullptr)), rules_)) {
+        exposed_.push_back(&bug);
+        break;
+      }
+    }
+  }
+}
+
+std::vector<std::string> Experiment::doubts_about(std::string_view property) const {
+  std::vector<std::string> sentences;
+  const auto injects = [&](const std::vector<std::string_view>& faults) {
+    return faults.empty() || std::ranges::any_of(rules_, [&](const FaultRule& rule) {
+             return contains(faults, rule.fault->name) && (rule.allowed || is_in_timeline(*rule.fault));
+           });
+  };
+  for (const auto& [sentence, properties, faults, and_faults] : scenario_.doubts) {
+    if ((properties.empty() || contains(properties, property)) && injects(faults) && injects(and_faults)) {
+      sentences.push_back(sentence);
+    }
+  }
+  return sentences;
+}
+
+bool Experiment::is_varied(std::size_t setting) const {
+  return !pinned_[setting] && !scenario_.defaults &&
+         (!scenario_.workload || scenario_.workload->contains(protocol_->settings[setting].name));
+}
+
+std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* sought) const {
+  const std::vector<Setting>& settings = protocol_->settings;
   std::vector<std::int64_t> values(pinned_.size());
+  std::vector<Draft::Source> sources(pinned_.size(), Draft::Source::drawn);
   for (std::size_t index = 0; index < values.size(); ++index) {
-    const Setting& setting = protocol_->settings[index];
+    const Setting& setting = settings[index];
     const bool is_open = !scenario_.workload || scenario_.workload->contains(setting.name);
     if (const std::optional<std::int64_t>& pinned = pinned_[index]) {
       values[index] = *pinned;
+      sources[index] = Draft::Source::pinned;
     } else if (is_open && driver_ == Driver::checker) {
       values[index] = setting.checked;
     } else if (is_open && setting.is_seed) {
       values[index] = detail::Random(seed, setting_streams_[index]).below(static_cast<std::uint32_t>(setting.most));
-    } else if (!is_open || scenario_.defaults || setting.varied.empty()) {
+    } else if (!is_open || scenario_.defaults) {
       values[index] = setting.usual;
+      sources[index] = Draft::Source::real_default;
     } else {
-      values[index] = detail::Random(seed, setting_streams_[index]).pick(setting.varied);
+      values[index] =
+          setting.varied.empty() ? setting.usual : detail::Random(seed, setting_streams_[index]).pick(setting.varied);
     }
   }
+  const auto take = [&](const Assignments& assignments, auto applies) {
+    for (const auto& [name, value] : assignments) {
+      const Setting& setting = detail::find_named(settings, {std::string(name), {}}, "setting", &Setting::name);
+      if (const auto index = static_cast<std::size_t>(&setting - settings.data()); applies(index)) {
+        values[index] = setting.parse(value);
+        sources[index] = Draft::Source::drawn;
+      }
+    }
+  };
+  if (scenario_.takes_deployment) {
+    take(protocol_->deployment, [&](std::size_t index) { return !pinned_[index]; });
+  }
+  if (sought != nullptr) {
+    take(sought->workload, [&](std::size_t index) { return is_varied(index); });
+  }
   if (protocol_->reconcile) {
-    Draft draft(protocol_->settings, pinned_, values);
+    Draft draft(settings, sources, values);
     protocol_->reconcile(draft);
   }
-  return setup_of(std::move(values));
+  return values;
+}
+
+Setup Experiment::setup(std::uint64_t seed) const {
+  const OpenBug* sought = nullptr;
+  if (driver_ == Driver::simulator && !exposed_.empty()) {
+    // The other half of the seeds looks for what nobody knows of.
+    detail::Random random(seed, detail::hash_text("open bugs"));
+    sought = random.one_in(2) ? random.pick(exposed_) : nullptr;
+  }
+  return {*protocol_, draw(seed, sought), bug_, scenario_.fixed, sought};
 }
 
 System Experiment::build_whole(const Setup& setup) const {
@@ -189,18 +203,25 @@ System Experiment::build(const Setup& setup) const {
   System system = build_whole(setup);
   system.select_properties(properties_);
   system.set_timeline(scenario_.timeline);
+  if (setup.sought() != nullptr) {
+    system.focus_on(setup.sought()->faults);
+  }
   if (equip_) {
     equip_(system);
   }
   return system;
 }
 
-std::vector<System> Experiment::samples() const {
+std::uint64_t Experiment::sample_count() const {
   const bool varies =
       driver_ == Driver::simulator && !scenario_.defaults &&
       std::ranges::any_of(protocol_->settings, [](const Setting& open) { return !open.varied.empty(); });
+  return varies ? sample_seeds : 1;
+}
+
+std::vector<System> Experiment::samples() const {
   std::vector<System> systems;
-  for (std::uint64_t seed = 1; seed <= (varies ? sample_seeds : 1); ++seed) {
+  for (std::uint64_t seed = 1; seed <= sample_count(); ++seed) {
     try {
       systems.push_back(build_whole(setup(seed)));
     } catch (const InputError& error) {
@@ -248,6 +269,25 @@ Scenario Experiment::pin(const Setup& setup) const {
   return whole;
 }
 
+std::string Experiment::assumptions() const {
+  const std::vector<System> systems = samples();
+  std::string text(protocol_->assumptions);
+  for (const std::string_view sentence : systems.front().assumptions()) {
+    if (std::ranges::all_of(systems, [&](const System& system) { return contains(system.assumptions(), sentence); })) {
+      text.append(text.empty() ? "" : " ").append(sentence);
+    }
+  }
+  return text;
+}
+
+std::vector<std::string> Experiment::unpromised() const {
+  const std::vector<System> systems = samples();
+  std::vector<std::string> names = properties_;
+  std::erase_if(names,
+                [&](const std::string& name) { return name == progress_property || is_ever_promised(systems, name); });
+  return names;
+}
+
 std::vector<Omission> Experiment::properties_left_out() const {
   std::vector<Omission> omissions;
   const auto omit = [&](std::string_view name, std::string_view reason) {
@@ -257,43 +297,18 @@ std::vector<Omission> Experiment::properties_left_out() const {
   };
   constexpr std::string_view not_named = "other properties were named";
   const std::vector<System> systems = samples();
-  const auto is_ever_promised = [&](std::string_view name) {
-    return properties_.empty() && std::ranges::any_of(systems, [&](const System& system) {
-             return std::ranges::any_of(system.monitors(), [&](const System::Monitor& monitor) {
-               return monitor.name == name && monitor.role == System::Role::promised;
-             });
-           });
-  };
   for (const System& system : systems) {
     for (const System::Monitor& monitor : system.monitors()) {
       if (monitor.role == System::Role::offered) {
         omit(monitor.name,
-             (is_ever_promised(monitor.name) ? "in some runs; for one, " : "") + std::string(monitor.why_not_promised));
+             (properties_.empty() && is_ever_promised(systems, monitor.name) ? "in some runs; for one, " : "") +
+                 std::string(monitor.why_not_promised));
       } else if (monitor.role == System::Role::promised && !properties_.empty()) {
         omit(monitor.name, not_named);
       }
     }
     if (system.checks_progress() && !properties_.empty()) {
       omit(progress_property, not_named);
-    }
-  }
-  return omissions;
-}
-
-std::vector<Omission> Experiment::faults_left_out() const {
-  const bool any_datagrams = std::ranges::any_of(samples(), has_datagrams);
-  std::vector<Omission> omissions;
-  for (std::size_t index = 0; index < rules_.size(); ++index) {
-    const FaultRule& rule = rules_[index];
-    const std::string name(rule.fault->name);
-    if (!any_datagrams && index < fault_kinds.size() && is_datagram_fault(static_cast<FaultKind>(index))) {
-      omissions.push_back({name, "the protocol sends no datagrams"});
-    } else if (!rule.allowed && !is_in_timeline(*rule.fault)) {
-      const bool chosen = scenario_.faults || bug_ != nullptr || scenario_.limits.contains(name);
-      const char* const unchosen = driver_ == Driver::checker
-                                       ? "no budget by default; add with --faults"
-                                       : "not among those it claims to survive; add with --faults";
-      omissions.push_back({name, contains(protocol_->faults, name) && chosen ? "other faults were named" : unchosen});
     }
   }
   return omissions;

@@ -57,6 +57,11 @@ FaultRules no_faults(std::span<const FaultPoint* const> points) {
   return rules;
 }
 
+bool allows_any(const FaultRules& rules, const std::vector<std::string_view>& faults) {
+  return std::ranges::any_of(
+      rules, [&](const FaultRule& rule) { return rule.allowed && std::ranges::count(faults, rule.fault->name) > 0; });
+}
+
 void throw_unlisted(const FaultPoint& point) {
   throw ModelError(fmt::format("the fault point {} is not listed in Protocol::fault_points", point.name));
 }

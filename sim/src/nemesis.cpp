@@ -49,11 +49,14 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
 }
 
 void Nemesis::draw_swarm(std::uint64_t seed) {
+  const bool is_focused = allows_any(*rules_, system_->focus());
+  const auto is_candidate = [&](const FaultRule& rule) {
+    return rule.allowed && (!is_focused || std::ranges::count(system_->focus(), rule.fault->name) > 0);
+  };
   // With few kinds allowed, switching half of them off would waste most seeds.
-  const auto allowed = static_cast<std::uint32_t>(std::ranges::count(*rules_, true, &FaultRule::allowed));
-  const std::uint32_t off_odds = allowed > 3 ? 2 : 16;
+  const std::uint32_t off_odds = std::ranges::count_if(*rules_, is_candidate) > 3 ? 2 : 16;
   for (std::size_t rule = 0; rule < rules_->size(); ++rule) {
-    if (!(*rules_)[rule].allowed) {
+    if (!is_candidate((*rules_)[rule])) {
       continue;
     }
     Random random(seed, hash_text((*rules_)[rule].fault->name));

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include <weir/detail/campaign.hpp>
 
 namespace weir {
@@ -66,53 +64,6 @@ void Tally::add(const Tally& other) {
 std::uint64_t Tally::exercised(std::string_view property) const {
   const auto count = std::ranges::find(properties, property, &PropertyCount::name);
   return count == properties.end() ? 0 : count->exercised;
-}
-
-Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
-  Evidence evidence{tally.runs, tally.unfinished_runs};
-  for (const Probe* probe : experiment.protocol().probes) {
-    if (probe->is_vital()) {
-      evidence.vital_probes[std::string(probe->name())] = tally.reached(*probe);
-    }
-  }
-  for (const std::string& property : experiment.properties()) {
-    evidence.named_properties[property] = tally.exercised(property);
-  }
-  return evidence;
-}
-
-void Evidence::add(const Evidence& other) {
-  runs += other.runs;
-  unfinished_runs += other.unfinished_runs;
-  for (const auto counts : {&Evidence::vital_probes, &Evidence::named_properties}) {
-    for (const auto& [name, count] : other.*counts) {
-      (this->*counts)[name] += count;
-    }
-  }
-}
-
-std::string Evidence::why_vacuous() const {
-  if (runs == 0) {
-    return "time ran out before one run had ended";
-  }
-  for (const auto& [probe, reached] : vital_probes) {
-    if (reached == 0) {
-      return fmt::format("this never happened: {}", probe);
-    }
-  }
-  if (unfinished_runs == runs) {
-    return "no run completed its work and its read-back";
-  }
-  if (unfinished_runs > 0) {
-    return fmt::format("{} of the runs never finished, so what they lost was not judged; --property progress shows one",
-                       unfinished_runs);
-  }
-  for (const auto& [property, exercised] : named_properties) {
-    if (exercised == 0) {
-      return fmt::format("{} had nothing to judge", property);
-    }
-  }
-  return {};
 }
 
 }  // namespace weir

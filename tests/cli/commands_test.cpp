@@ -110,7 +110,6 @@ TEST_CASE_METHOD(Shell, "a misspelling names the nearest and a bad value names t
   CHECK_CONTAINS(refusal("run zerobus --seeds -1"), "--seeds");
   CHECK_CONTAINS(refusal("run zerobus --time soon"), "such as 500ms");
   CHECK_CONTAINS(refusal("check zerobus --max-memory 500"), "such as 500MB");
-  CHECK_CONTAINS(refusal("run zerobus --fixed"), "--bug");
   CHECK_CONTAINS(refusal("replay zerobus"), "--seed N");
   CHECK_CONTAINS(refusal("check phold"), "too many to search");
   CHECK_CONTAINS(weir("run zerobuss --json").json().at("error").get<std::string>(), "nearest");

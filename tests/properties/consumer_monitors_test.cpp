@@ -51,12 +51,14 @@ TEST_CASE("dead-letter wants a message there once its count is spent and no soon
   CHECK_CONTAINS(with_limit_2({Rejected{record(0), 3}}), "the limit is 2");
 }
 
-TEST_CASE("a dead letter or an expiry excuses that record alone") {
+TEST_CASE("a dead letter excuses that record alone and an expiry excuses none") {
   const History stored{found(record(0, 2), 0), RunFinished{}};
   const Expired second_expired{record(1), input, Position{1}};
-  CHECK(verdict(AtLeastOnce(output), History{DeadLettered{record(0)}, second_expired} + stored) == "holds");
+  CHECK(verdict(AtLeastOnce(output), History{DeadLettered{record(0)}, second_expired, processed(1)} + stored) ==
+        "holds");
   CHECK_CONTAINS(verdict(AtLeastOnce(output), History{DeadLettered{record(0)}} + stored), "record 1");
-  CHECK_CONTAINS(verdict(AtLeastOnce(output), History{second_expired} + stored), "record 0");
+  CHECK_CONTAINS(verdict(AtLeastOnce(output), History{processed(0), second_expired, RunFinished{}}),
+                 "a policy removed it");
   CHECK(verdict(ContiguousCommit{}, {delivered(1), second_expired, Committed{input, Position{2}}}) == "holds");
 }
 
@@ -105,12 +107,28 @@ TEST_CASE("at-least-once") {
     return verdict(AtLeastOnce(output), before + History{found(record(0, 2), 0), RunFinished{}});
   };
   CHECK(with_two_stored({processed(1), processed(0), processed(0)}) == "holds");
-  CHECK(with_two_stored({processed(1), deleted(0, 0)}) == "holds");
+  CHECK_CONTAINS(with_two_stored({processed(1), deleted(0, 0)}), "a policy removed it");
+  CHECK(with_two_stored({deleted(0, 0), processed(0), processed(1)}) == "holds");
+  CHECK(with_two_stored({deleted(0, 0), Subscribed{input, Position{1}}, processed(1)}) == "holds");
   CHECK(with_two_stored({Subscribed{input, Position{1}}, processed(1)}) == "holds");
   CHECK_CONTAINS(with_two_stored({processed(0)}),
                  "record 1 of stream client/0.0 was stored at position 1 of log 0, but");
   CHECK_CONTAINS(with_two_stored({Subscribed{input, Position{1}}, Subscribed{input, Position{2}}}), "record 1");
   CHECK(verdict(AtLeastOnce(input), {found(record(0), 0), RunFinished{}}) == "nothing to judge");
+}
+
+TEST_CASE("a record of a transaction that does not commit must not take effect") {
+  const auto after_enlisting = [](const History& rest) {
+    return verdict(AtomicTransactions{},
+                   History{Enlisted{first_transaction, record(0)}} + rest + History{RunFinished{}});
+  };
+  const Decided aborted{first_transaction, Outcome::aborted};
+  CHECK(after_enlisting({processed(0), Decided{first_transaction, Outcome::committed}, found(record(0), 0)}) ==
+        "holds");
+  CHECK(after_enlisting({aborted}) == "holds");
+  CHECK_CONTAINS(after_enlisting({aborted, processed(0)}), "took effect, although");
+  CHECK_CONTAINS(after_enlisting({processed(0), aborted}), "took effect, and then");
+  CHECK_CONTAINS(after_enlisting({processed(0)}), "never committed");
 }
 
 TEST_CASE("deletion hides nothing that had gone wrong before it") {

@@ -67,7 +67,14 @@ Auditor::Auditor(const Invocation& invocation, const RealSetup& setup)
 Experiment Auditor::experiment_of(const RealSetup& setup, const FaultLevel& level,
                                   const std::vector<std::string>& properties) const {
   Scenario scenario = setup.scenario();
-  scenario.faults = level.faults;
+  if (!scenario.faults) {
+    // The levels are Weir's own choice, and a limit applies from the level that has its fault.
+    scenario.faults = level.faults;
+    scenario.insists_on_faults = false;
+    std::erase_if(scenario.limits, [&](const auto& limit) {
+      return std::ranges::count(level.faults, limit.first, &Sourced::text) == 0;
+    });
+  }
   scenario.properties.clear();
   for (const std::string& property : properties) {
     scenario.properties.push_back({property, "--property"});
@@ -107,18 +114,17 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
         run_campaign(experiment, options_until(std::max(deadline, Clock::now() + least_search)));
     if (!result.failure) {
       audit.has_crashed = audit.has_crashed || result.crash;
+      const Evidence evidence = Evidence::of_campaign(experiment, result.tally);
       for (const std::string& property : holding) {
-        const bool is_vacuous =
-            result.verdict != Verdict::pass && result.why_inconclusive.ends_with("nothing to judge");
-        const bool holds = result.verdict == Verdict::pass || (is_vacuous && result.tally.exercised(property) > 0);
-        cell(property) = {property, level, holds ? Verdict::pass : Verdict::inconclusive, result.tally.runs,
-                          holds ? "" : result.why_inconclusive};
+        const std::string reason =
+            result.crash || result.is_interrupted ? result.why_inconclusive : evidence.why_vacuous(property);
+        cell(property) = {property, level, reason.empty() ? Verdict::pass : Verdict::inconclusive, result.tally.runs,
+                          reason};
       }
       return;
     }
     const std::string property = result.failure->violation.property;
-    Failure failure =
-        shrink_and_store(*invocation_, experiment_of(*setup_, audit.levels[level], {property}), *result.failure);
+    Failure failure = shrink_and_store(*invocation_, experiment, *result.failure);
     add_story_page(*invocation_, failure);
     cell(property) = {property, level, Verdict::fail, result.tally.runs, {}, std::move(failure)};
     std::erase(holding, property);
@@ -130,7 +136,7 @@ Audit Auditor::audit() {
   const Experiment whole = invocation_->experiment_of(scenario, Driver::simulator);
   Audit audit{
       setup_->imported(),
-      std::string(whole.protocol().assumptions),
+      whole.assumptions(),
       effective_settings(setup_->imported(), whole),
       {whole.properties().begin(), whole.properties().end()},
       scenario.faults ? std::vector<FaultLevel>{{"these faults", *scenario.faults}} : growing_levels(whole.protocol())};

@@ -44,6 +44,14 @@ std::string levels_text(const Audit& audit) {
                      fmt::join(parts, "; "));
 }
 
+std::vector<std::string> warnings_of(const Audit& audit) {
+  std::vector<std::string> warnings = audit.imported.warnings;
+  for (const Doubt& doubt : audit.imported.doubts) {
+    warnings.push_back(doubt.sentence + ".");
+  }
+  return warnings;
+}
+
 std::string harmless_text(const Audit& audit) {
   return fmt::format("{} cannot affect delivery. Load and hardware vary by seed.",
                      counted(audit.imported.harmless_keys, "other key"));
@@ -91,7 +99,7 @@ std::string audit_text(const Audit& audit, const Arguments& arguments) {
   }
   std::string text = fmt::format("Audit of {}\n\n{}  {}\n\n", audit.imported.system,
                                  table_text({"setting", "value", "from"}, rows), harmless_text(audit));
-  for (const std::string& warning : audit.imported.warnings) {
+  for (const std::string& warning : warnings_of(audit)) {
     text += wrapped("Warning: " + warning);
   }
   for (const std::string& note : audit.imported.notes) {
@@ -123,7 +131,7 @@ Json audit_json(const Audit& audit, const Arguments& arguments) {
             {"verdict", boost::describe::enum_to_string(audit.verdict(), "")},
             {"settings", Json::array()},
             {"harmless_keys", audit.imported.harmless_keys},
-            {"warnings", audit.imported.warnings},
+            {"warnings", warnings_of(audit)},
             {"notes", audit.imported.notes},
             {"guarantees", Json::array()},
             {"assumptions", audit.assumptions}};
@@ -163,9 +171,9 @@ std::string audit_page(const Audit& audit, const std::filesystem::path& path) {
                   boost::describe::enum_to_string(audit.verdict(), ""), audit_conclusion(audit),
                   html_table(grid_headings(audit), grid_rows(audit, cell_of)), escaped(levels_text(audit)));
   for (const auto& [heading, sentences] :
-       {std::pair("Warnings", &audit.imported.warnings), std::pair("Notes", &audit.imported.notes)}) {
+       {std::pair("Warnings", warnings_of(audit)), std::pair("Notes", audit.imported.notes)}) {
     std::string items;
-    for (const std::string& sentence : *sentences) {
+    for (const std::string& sentence : sentences) {
       items += "<li>" + escaped(sentence) + "</li>\n";
     }
     body += items.empty() ? "" : fmt::format("<h2>{}</h2>\n<ul>\n{}</ul>\n", heading, items);

@@ -9,18 +9,22 @@
 namespace weir::cli {
 
 RealSetup::RealSetup(const Protocol& protocol, Scenario base, const Arguments& arguments)
-    : protocol_(&protocol), base_(std::move(base)), request_{{}, base_.settings} {
+    : protocol_(&protocol), base_(std::move(base)), request_{{}, base_.settings, arguments.harmless} {
   if (protocol.importer == nullptr) {
     throw InputError(fmt::format("{} has no settings files of its own for --config to read", protocol.name));
   }
   std::ranges::transform(arguments.configs, std::back_inserter(request_.files), read_config);
   request_.overrides.insert(arguments.hints.begin(), arguments.hints.end());
+  for (const auto& [key, value] : base_.fixed ? fixes_for(protocol, base_.bug) : Assignments{}) {
+    request_.overrides.try_emplace(std::string(key), Sourced{std::string(value), "--fixed"});
+  }
   imported_ = importer().import(protocol, request_);
 }
 
 Scenario RealSetup::scenario() const {
   Scenario scenario = base_;
   scenario.settings = imported_.settings;
+  scenario.doubts = imported_.doubts;
   scenario.workload = importer().workload;
   scenario.demanded = {"no-loss", "stored-once", "stream-order"};
   return scenario;
@@ -36,6 +40,9 @@ RealSetup RealSetup::with(const std::map<std::string, Sourced>& overrides) const
 }
 
 void RealSetup::tell(const Console& console) const {
+  for (const Doubt& doubt : imported_.doubts) {
+    console.warn("warning: " + doubt.sentence + ".");
+  }
   for (const std::string& warning : imported_.warnings) {
     console.warn("warning: " + warning);
   }

@@ -51,6 +51,9 @@ Json scenario_json(const Scenario& scenario) {
   for (const auto& [key, value] : scenario.settings) {
     json["settings"][key] = value.text;
   }
+  for (const Doubt& doubt : scenario.doubts) {
+    json["doubts"].push_back(doubt.sentence);
+  }
   for (const auto& [fault, limit] : scenario.limits) {
     json["limits"][fault] = {limit.count ? Json(*limit.count) : Json(), limit.targets};
   }

@@ -9,7 +9,7 @@
 
 namespace weir::cli {
 
-constexpr int shard_version = 1;
+constexpr int shard_version = 2;
 constexpr int progress_version = 1;
 
 /// What the scenario means to a simulation, without the places where it was said.

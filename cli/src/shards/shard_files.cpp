@@ -9,6 +9,20 @@
 namespace weir::cli {
 namespace {
 
+/// Version 1 kept less evidence: nothing of named faults, and no doubts.
+void upgrade_from_version_1(Json& results) {
+  const auto upgrade = [](Json& holder) {
+    holder.at("evidence").update({{"named_faults", Json::array()}, {"own_faults", ""}, {"doubts", Json::array()}});
+  };
+  if (!results.contains("cells")) {
+    upgrade(results);
+    return;
+  }
+  for (Json& cell : results["cells"]) {
+    upgrade(cell.at(1));
+  }
+}
+
 ShardFile read_shard(const std::string& path) try {
   Json report = read_json(path);
   if (!report.contains("shard")) {
@@ -18,6 +32,9 @@ ShardFile read_shard(const std::string& path) try {
   if (json.at("version").get<int>() > shard_version) {
     detail::refuse(path, fmt::format("version {} is from a later Weir; this one reads up to version {}",
                                      json["version"].dump(), shard_version));
+  }
+  if (json["version"] == 1) {
+    upgrade_from_version_1(json.at("results"));
   }
   const Shard shard = parse_shard({fmt::format("{}/{}", json.at("index").dump(), json.at("count").dump()), path});
   // The name becomes that of files, so it must not lead out of their folder.

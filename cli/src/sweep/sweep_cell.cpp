@@ -148,7 +148,7 @@ CellResult SweepCell::run(const Invocation& invocation, CampaignOptions options,
     result.properties.emplace_back(property.name);
   }
   result.digest = tally.digest;
-  result.evidence = Evidence::of(passes_.back(), tally);
+  result.evidence = Evidence::of_campaign(passes_.back(), tally);
   return result;
 }
 

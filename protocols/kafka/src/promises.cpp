@@ -48,7 +48,8 @@ void promise_of_group(System& system, const Options& option) {
       when(expires && option.offset_reset == OffsetReset::earliest && option.sink != SinkKind::offsets,
            "after retention, the earliest offset of another leader can lie further back");
   const LogId output{option.input_partitions()};
-  system.promise_unless(monitors::AtLeastOnce(output), skips);
+  system.promise_unless(monitors::AtLeastOnce(output),
+                        first_of({skips, when(expires, "retention can delete what is not yet processed")}));
   system.promise_unless(monitors::AtMostOnce{},
                         option.sink == SinkKind::idempotent ? Reason{} : first_of({again, goes_back}));
   system.promise_unless(monitors::ProcessingOrder{},
@@ -82,7 +83,11 @@ void promise_of_logs(System& system, const Options& option) {
   system.promise(monitors::BoundedInflight(option.records_in(option.buffer_memory)));
   system.promise_unless(monitors::LogAgreement{}, unclean(option));
   if (option.has_transactions()) {
-    system.promise_unless(monitors::AtomicTransactions{}, first_of({torn(option), unclean(option)}));
+    const bool reads_aborted = option.consumers > 0 && option.transactional_id != TransactionalId::unset &&
+                               option.isolation == Isolation::read_uncommitted;
+    system.promise_unless(
+        monitors::AtomicTransactions{},
+        first_of({torn(option), unclean(option), when(reads_aborted, "read_uncommitted delivers aborted records")}));
   }
 }
 

@@ -148,7 +148,7 @@ Items consumer_bugs() {
                                                     {"partitions", "2"},
                                                     {"processing_time_us", "100"},
                                                     {"leave_after_ms", "unset"}},
-        {},
+        common::no_fault(),
         {},
         {{"activeConsumerFailoverDelayTimeMillis", "1000"}}}},
       {&Mistakes::keys_move_at_once,
@@ -157,7 +157,7 @@ Items consumer_bugs() {
         "A key goes to a new consumer while the former one still holds it",
         PULSAR "issues/6554",
         subscription("Key_Shared", "2") + by_key,
-        {},
+        common::no_fault(),
         {{"records", "2"}}}},
       {&Mistakes::newcomers_held_at_read_position,
        {"pip-282",
@@ -165,7 +165,7 @@ Items consumer_bugs() {
         "A new consumer gets a message that was read, but not sent, before it joined",
         PULSAR "blob/master/pip/pip-282.md",
         subscription("Key_Shared", "3") + by_key,
-        {},
+        common::no_fault(),
         {{"records", "2"}, {"receiverQueueSize", "1"}, {"join_interval_ms", "100"}}}},
   };
 }

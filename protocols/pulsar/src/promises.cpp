@@ -48,7 +48,11 @@ void promise_of_subscription(System& system, const Options& option) {
                                       "a cumulative ack covers an earlier message that failed"),
                                  forgetful(option)});
   const LogId unsubscribed = log_of(option.retry_topic());
-  system.promise_unless(monitors::AtLeastOnce(unsubscribed), skips);
+  system.promise_unless(
+      monitors::AtLeastOnce(unsubscribed),
+      first_of({skips, when(option.ttl > Duration{}, "a TTL expires what is not yet processed"),
+                when(option.backlog_quota && option.quota_policy == QuotaPolicy::consumer_backlog_eviction,
+                     "the backlog quota evicts what is not yet processed")}));
   system.offer(monitors::AtMostOnce{}, "consumption is at-least-once");
   system.promise_unless(monitors::ProcessingOrder{}, first_of({out_of_order(option), forgetful(option)}));
   system.promise_unless(monitors::ContiguousCommit{}, skips);

@@ -165,6 +165,7 @@ const Protocol& protocol() {
       .bugs = catalogue().bugs(),
       .reconcile = reconcile,
       .build = build,
+      .fixes = catalogue().fixes(),
       .importer = &importer(),
   };
   return pulsar;

@@ -81,7 +81,7 @@ std::vector<Entry> buffer_bugs() {
          {"stream_paused_max_wait_time_ms", "unset"},
          {"server_lack_of_ack_timeout_ms", "60000"},
          {"recovery", "true"}},
-        {}}},
+        common::no_fault()}},
       {&Mistakes::stale_wire_offset,
        {"stale-wire-offset",
         "replay",
@@ -103,7 +103,7 @@ std::vector<Entry> buffer_bugs() {
         "The in-flight limit counts only what is still unsent",
         ZEROBUS_SDK "pull/538",
         {},
-        {}}},
+        common::no_fault()}},
       {&Mistakes::close_hides_failed_flush,
        {"close-hides-failure",
         "no-loss",
@@ -161,7 +161,7 @@ std::vector<Bug> bugs() { return catalogue().bugs(); }
 // Some rules are faulty by default, so here a fix can remove one.
 Mistakes mistakes_of(const Setup& setup) {
   Mistakes made;
-  for (const auto& [rule, bug] : catalogue().items()) {
+  for (const auto& [rule, bug, is_open] : catalogue().items()) {
     made.*rule = (made.*rule || setup.has_bug(bug.name)) && !setup.has_fix(bug.name);
   }
   // The fix of close covers both ways in which it hides a failure.

@@ -110,6 +110,9 @@ using FaultRules = std::vector<FaultRule>;
 /// Rules that allow nothing.
 FaultRules no_faults(std::span<const FaultPoint* const> points = {});
 
+/// Whether any of the faults with these names is allowed.
+bool allows_any(const FaultRules& rules, const std::vector<std::string_view>& faults);
+
 [[noreturn]] void throw_unlisted(const FaultPoint& point);
 
 /// Throws ModelError if the protocol does not list the point, since it could then never strike.

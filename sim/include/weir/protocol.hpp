@@ -17,7 +17,8 @@ struct Budget {
   std::vector<std::string> targets;
 };
 
-using Assignments = std::vector<std::pair<std::string_view, std::string_view>>;
+using Assignment = std::pair<std::string_view, std::string_view>;
+using Assignments = std::vector<Assignment>;
 
 /// A historical mistake, kept as the named alternative of one rule. It may choose settings and fault
 /// kinds, but not the schedule: the search has to find that.
@@ -27,13 +28,14 @@ struct Bug {
   std::string_view summary;
   std::string_view source;  ///< A link.
   Assignments settings;
-  std::vector<Budget> faults;
+  std::vector<Budget> faults;  ///< Empty: the protocol's own. A budget for "none" leaves it without any.
   /// Further settings for `check` alone, which keep the search of the fix small.
   Assignments checked_settings;
   /// For a bug that is a choice of settings: what `--fixed` changes.
   Assignments fix;
 };
 
+struct OpenBug;
 struct Protocol;
 namespace detail {
 struct Importer;
@@ -42,9 +44,10 @@ struct Importer;
 /// One run's settings while those that the user left open can still change.
 class Draft {
  public:
-  Draft(std::span<const Setting> settings, std::span<const std::optional<std::int64_t>> pinned,
-        std::span<std::int64_t> values)
-      : settings_(settings), pinned_(pinned), values_(values) {}
+  enum class Source : std::uint8_t { drawn, real_default, pinned };
+
+  Draft(std::span<const Setting> settings, std::span<const Source> sources, std::span<std::int64_t> values)
+      : settings_(settings), sources_(sources), values_(values) {}
 
   template <class Options>
   [[nodiscard]] Options read() const {
@@ -52,11 +55,14 @@ class Draft {
     detail::store_settings(settings_, values_, &detail::type_tag<Options>, &options);
     return options;
   }
-  [[nodiscard]] bool is_pinned(std::string_view name) const { return pinned_[index_of(name)].has_value(); }
+  [[nodiscard]] bool is_pinned(std::string_view name) const { return sources_[index_of(name)] == Source::pinned; }
+  /// Neither pinned nor a default that `--defaults` or `--config` asks for. Only such a value may be changed to make a
+  /// run behave; a real default yields only where it does so in the real system.
+  [[nodiscard]] bool is_drawn(std::string_view name) const { return sources_[index_of(name)] == Source::drawn; }
   /// Takes effect unless the setting is pinned. `field`, of the options that were read, follows.
   template <class Field>
   void prefer(std::string_view name, Field& field, std::type_identity_t<Field> value) {
-    if (const std::size_t index = index_of(name); !pinned_[index]) {
+    if (const std::size_t index = index_of(name); sources_[index] != Source::pinned) {
       if constexpr (std::is_same_v<Field, Duration>) {
         values_[index] = value / detail::unit_of(name);
       } else if constexpr (std::is_same_v<Field, std::optional<Duration>>) {
@@ -69,20 +75,28 @@ class Draft {
       field = value;
     }
   }
+  /// The same, but only for a value that was drawn.
+  template <class Field>
+  void redraw(std::string_view name, Field& field, std::type_identity_t<Field> value) {
+    if (is_drawn(name)) {
+      prefer(name, field, value);
+    }
+  }
 
  private:
   [[nodiscard]] std::size_t index_of(std::string_view name) const;
 
   std::span<const Setting> settings_;
-  std::span<const std::optional<std::int64_t>> pinned_;
+  std::span<const Source> sources_;
   std::span<std::int64_t> values_;
 };
 
 /// The settings of one run, and its bug if it has one.
 class Setup {
  public:
-  Setup(const Protocol& protocol, std::vector<std::int64_t> values, const Bug* bug, bool fixed)
-      : protocol_(&protocol), values_(std::move(values)), bug_(bug), fixed_(fixed) {}
+  Setup(const Protocol& protocol, std::vector<std::int64_t> values, const Bug* bug, bool fixed,
+        const OpenBug* sought = nullptr)
+      : protocol_(&protocol), values_(std::move(values)), bug_(bug), fixed_(fixed), sought_(sought) {}
 
   /// `Options` is the struct of one of the protocol's SettingsTables. Fields that no setting names stay as given.
   template <class Options>
@@ -92,8 +106,10 @@ class Setup {
   }
   [[nodiscard]] bool has_bug(std::string_view name) const { return is_about(name) && !fixed_; }
   /// For a bug that the real system still has, so that only `--fixed` takes it away.
-  [[nodiscard]] bool has_fix(std::string_view name) const { return is_about(name) && fixed_; }
+  [[nodiscard]] bool has_fix(std::string_view name) const { return fixed_ && (bug_ == nullptr || is_about(name)); }
   [[nodiscard]] std::span<const std::int64_t> values() const { return values_; }
+  /// The open bug whose workload and faults this run takes, if any.
+  [[nodiscard]] const OpenBug* sought() const { return sought_; }
 
  private:
   void store_into(const void* owner, void* options) const;
@@ -103,6 +119,19 @@ class Setup {
   std::vector<std::int64_t> values_;
   const Bug* bug_;
   bool fixed_;
+  const OpenBug* sought_;
+};
+
+/// A bug of the real system's newest release, which random faults may meet too seldom for a campaign to speak of it.
+/// Where a property that it breaks is asked for, some seeds take the workload and the kinds of fault that suit it.
+/// It chooses no schedule, and a campaign that still finds nothing is no pass.
+struct OpenBug {
+  std::string_view name;
+  std::vector<std::string_view> breaks;  ///< Properties.
+  /// Whether a run with these settings and faults can meet it.
+  std::function<bool(const Setup&, const FaultRules&)> is_exposed;
+  Assignments workload;                  ///< Taken only for settings that seeds vary.
+  std::vector<std::string_view> faults;  ///< Of those that are allowed, the ones to use. Empty: any.
 };
 
 struct Protocol {
@@ -127,6 +156,12 @@ struct Protocol {
   std::function<void(Draft&)> reconcile;
   /// May throw InputError for settings that do not go together.
   std::function<System(const Setup&)> build;
+  /// What `--fixed` pins: the sound alternative of each rule that some release gets wrong. A `--bug` takes them
+  /// too, so that its story is its own.
+  Assignments fixes;
+  std::vector<OpenBug> open_bugs;
+  /// How the system is usually run where its defaults are for a trial on one machine. A sweep starts from these.
+  Assignments deployment;
   /// For `--config`. Only shipped protocols have one.
   const detail::Importer* importer = nullptr;
 };

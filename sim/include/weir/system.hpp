@@ -154,6 +154,8 @@ class System {
   /// These settings survive a fault kind beyond those of `Protocol::faults`.
   void claim_to_survive(FaultKind kind) { claims_.push_back(kind); }
 
+  /// What these settings take for granted beyond `Protocol::assumptions`. The sentence must outlive the reports.
+  void assume(std::string_view sentence) { assumptions_.push_back(sentence); }
   /// These units behave alike, so `check --symmetry` may merge states that differ only by a swap.
   void interchangeable(std::vector<Unit> units) { symmetries_.push_back(std::move(units)); }
   /// The run begins in one of `count` ways, the same for all actors: see `Start::variant`.
@@ -162,6 +164,8 @@ class System {
   void stop_after(std::uint64_t events) { event_limit_ = events; }
 
   void set_timeline(std::vector<Incident> timeline) { timeline_ = std::move(timeline); }
+  /// A simulation draws only these of the allowed faults, if any of them is allowed.
+  void focus_on(std::vector<std::string_view> faults) { focus_ = std::move(faults); }
   void add_monitor(const Monitor& monitor) { monitors_.push_back(monitor); }
   /// These count as promised.
   void demand(std::span<const std::string_view> properties);
@@ -187,6 +191,8 @@ class System {
   [[nodiscard]] std::span<const std::vector<Unit>> symmetries() const { return symmetries_; }
   [[nodiscard]] std::span<const FaultKind> claims() const { return claims_; }
   [[nodiscard]] std::span<const Incident> timeline() const { return timeline_; }
+  [[nodiscard]] const std::vector<std::string_view>& focus() const { return focus_; }
+  [[nodiscard]] std::span<const std::string_view> assumptions() const { return assumptions_; }
   [[nodiscard]] std::uint16_t variants() const { return variants_; }
   [[nodiscard]] std::optional<std::uint64_t> event_limit() const { return event_limit_; }
   [[nodiscard]] bool checks_progress() const { return checks_progress_; }
@@ -214,6 +220,8 @@ class System {
   std::vector<std::vector<Unit>> symmetries_;
   std::vector<FaultKind> claims_;
   std::vector<Incident> timeline_;
+  std::vector<std::string_view> focus_;
+  std::vector<std::string_view> assumptions_;
   std::vector<detail::Configured> settings_;
   std::uint16_t variants_ = 1;
   std::optional<std::uint64_t> event_limit_;

@@ -117,6 +117,18 @@ void Intake::add_plain(const ConfigFile& file, const ConfigDocument& entries) {
   }
 }
 
+bool Intake::is_vouched_for(std::string_view key) const {
+  return std::ranges::any_of(request_->harmless, [&](const Sourced& pattern) { return matches(pattern.text, key); });
+}
+
+void Intake::doubt(std::string_view key, Doubt doubt) {
+  if (is_vouched_for(key)) {
+    note(doubt.sentence + "; --harmless vouches for it.");
+  } else {
+    result_.doubts.push_back(std::move(doubt));
+  }
+}
+
 bool Intake::is_harmless(std::string_view key) const {
   return std::ranges::any_of(vocabulary_->harmless, [&](std::string_view pattern) { return matches(pattern, key); });
 }
@@ -169,17 +181,18 @@ void Intake::account_for_unused() {
     }
     const std::vector<std::string_view> roles = roles_of(entry.key);
     const Vocabulary::Unmodelled* const risk = unmodelled(entry.key);
-    if (!roles.empty()) {
-      warn(holds(roles, role) ? fmt::format("{}: the {}'s {} could affect delivery, but is not modelled.", entry.where,
-                                            role, entry.key)
-                              : fmt::format("{}: {} is a setting of the {}, so the {} ignores it.", entry.where,
-                                            entry.key, roles.front(), role));
+    if (holds(roles, role)) {
+      doubt(entry.key, {fmt::format("{}: the {}'s {} is not modelled", entry.where, role, entry.key)});
+    } else if (!roles.empty()) {
+      warn(fmt::format("{}: {} is a setting of the {}, so the {} ignores it.", entry.where, entry.key, roles.front(),
+                       role));
     } else if (const std::string_view near = near_miss(entry.key); !near.empty()) {
       warn(fmt::format("{}: {} has no effect; is it meant to be {}?", entry.where, entry.key, near));
     } else if (risk != nullptr && !entry.value.empty() && lowercase(entry.value) != lowercase(risk->assumed)) {
-      warn(fmt::format("{}: {} could affect delivery, but is not modelled{}{}.", entry.where, entry.key,
-                       risk->assumed.empty() ? "" : "; the model assumes ", risk->assumed));
-    } else if (risk != nullptr || is_harmless(entry.key) || entry.value.empty()) {
+      const std::string assumed = risk->assumed.empty() ? "" : fmt::format(", and the model assumes {}", risk->assumed);
+      doubt(entry.key,
+            {fmt::format("{}: {} is not modelled{}", entry.where, entry.key, assumed), risk->properties, risk->faults});
+    } else if (risk != nullptr || is_harmless(entry.key) || is_vouched_for(entry.key) || entry.value.empty()) {
       count_harmless();
     } else {
       unknown.push_back(looks_like_a_setting(entry) ? fmt::format("{} ({})", entry.key, entry.where) : entry.where);
@@ -187,9 +200,9 @@ void Intake::account_for_unused() {
   }
   if (!unknown.empty()) {
     const std::size_t named = std::min(unknown.size(), most_unknown_named);
-    warn(fmt::format("Weir does not know whether these affect delivery: {}{}.",
-                     fmt::join(std::span(unknown).first(named), ", "),
-                     named < unknown.size() ? fmt::format(", and {} more", unknown.size() - named) : ""));
+    doubt({fmt::format("Weir does not know whether these affect delivery: {}{}; if not, say so with --harmless KEY",
+                       fmt::join(std::span(unknown).first(named), ", "),
+                       named < unknown.size() ? fmt::format(", and {} more", unknown.size() - named) : "")});
   }
 }
 

@@ -9,8 +9,10 @@ namespace weir::monitors {
 struct AtomicTransactions {
   static constexpr std::string_view name = "atomic-transactions";
   static constexpr std::string_view holds_when =
-      "A read-committed reader sees all of a committed transaction and nothing of an aborted one";
-  using Inputs = weir::Inputs<facts::Enlisted, facts::Decided, facts::Read, facts::Found, facts::Deleted, RunFinished>;
+      "A read-committed reader sees all of a committed transaction and nothing of an aborted one, and no "
+      "aborted record takes effect";
+  using Inputs = weir::Inputs<facts::Enlisted, facts::Decided, facts::Read, facts::Processed, facts::Found,
+                              facts::Deleted, RunFinished>;
 
   struct Transaction {
     facts::Outcome outcome = facts::Outcome::open;
@@ -22,16 +24,18 @@ struct AtomicTransactions {
   /// For each stream, by record: its transaction, or an empty id.
   detail::ByStream<std::vector<facts::TransactionId>> membership;
   detail::RecordSet found;  ///< Or deleted by a policy.
+  detail::RecordSet early;  ///< They took effect before their transaction had committed.
 
   void on(Judge& judge, const facts::Enlisted& enlisted);
   void on(Judge& judge, const facts::Decided& decided);
   void on(Judge& judge, const facts::Read& read);
+  void on(Judge& judge, const facts::Processed& fact);
   void on(Judge& judge, const facts::Found& fact);
   void on(Judge& judge, const facts::Deleted& deleted) { on(judge, deleted.as_found()); }
   void on(Judge& judge, const RunFinished& finished) const;
   void see(Judge& judge, const Records& records);
 };
 BOOST_DESCRIBE_STRUCT(AtomicTransactions::Transaction, (), (outcome, records, seen))
-BOOST_DESCRIBE_STRUCT(AtomicTransactions, (), (transactions, membership, found))
+BOOST_DESCRIBE_STRUCT(AtomicTransactions, (), (transactions, membership, found, early))
 
 }  // namespace weir::monitors

@@ -11,31 +11,42 @@ namespace weir::monitors {
 
 struct AtLeastOnce {
   static constexpr std::string_view name = "at-least-once";
-  static constexpr std::string_view holds_when = "Each stored record takes effect at least once, or is dead-lettered";
-  using Inputs = weir::Inputs<facts::Subscribed, facts::Processed, facts::DeadLettered, facts::Expired,
-                              facts::Committed, facts::Deleted, facts::Found, RunFinished>;
+  static constexpr std::string_view holds_when =
+      "Each stored record takes effect at least once, or is dead-lettered, even if a policy removes it";
+  using Inputs = weir::Inputs<facts::Subscribed, facts::Processed, facts::DeadLettered, facts::Expired, facts::Deleted,
+                              facts::Found, RunFinished>;
+
+  /// Records that had not taken effect when they were last seen.
+  struct Debt {
+    Records records;
+    LogId log;
+    Position position;
+    bool was_removed = false;
+  };
 
   /// Logs from `first_unsubscribed` on are not the group's to consume.
   explicit AtLeastOnce(LogId first_unsubscribed) : unsubscribed(first_unsubscribed) {}
 
   LogId unsubscribed;
   std::vector<std::optional<Position>> starts;  ///< By log.
-  std::vector<Position> committed;              ///< By log.
   detail::LogFrontier deletions;
   detail::RecordSet processed;
-  detail::RecordSet expired;  ///< By a policy, before the group came to them.
-  std::vector<facts::Found> owed;
+  std::vector<Debt> owed;
 
   void on(Judge& judge, const facts::Subscribed& subscribed);
   void on(Judge& /*judge*/, const facts::Processed& fact) { processed.insert(fact.record); }
   void on(Judge& /*judge*/, const facts::DeadLettered& fact) { processed.insert(fact.record); }
-  void on(Judge& /*judge*/, const facts::Expired& fact) { expired.insert(fact.record); }
-  void on(Judge& /*judge*/, const facts::Committed& fact) { detail::of_log(committed, fact.log) = fact.position; }
+  void on(Judge& judge, const facts::Expired& fact) { owe(judge, {fact.record, fact.log, fact.position, true}); }
   void on(Judge& judge, const facts::Deleted& deleted);
-  void on(Judge& judge, const facts::Found& found);
+  void on(Judge& judge, const facts::Found& fact) { owe(judge, {fact.records, fact.log, fact.position}); }
   void on(Judge& judge, const RunFinished& finished);
+
+  void owe(Judge& judge, const Debt& debt);
+  /// What remains of it from the start of the subscription on.
+  Debt since_start(Debt debt);
 };
-BOOST_DESCRIBE_STRUCT(AtLeastOnce, (), (unsubscribed, starts, committed, deletions, processed, expired, owed))
+BOOST_DESCRIBE_STRUCT(AtLeastOnce::Debt, (), (records, log, position, was_removed))
+BOOST_DESCRIBE_STRUCT(AtLeastOnce, (), (unsubscribed, starts, deletions, processed, owed))
 
 struct AtMostOnce {
   static constexpr std::string_view name = "at-most-once";

@@ -13,6 +13,7 @@ constexpr std::string_view consumer = "consumer";
 }  // namespace role
 
 const detail::Importer& importer();
+detail::Imported import_files(const Protocol& protocol, const detail::ImportRequest& request);
 const detail::Vocabulary& vocabulary();
 
 /// What the files say beside their settings.

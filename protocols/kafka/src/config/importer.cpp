@@ -1,10 +1,10 @@
-// The system that the files give: each client's and version's defaults, how settings bear on each other, and known
-// bugs.
+// The system that the files give: each client's defaults, and how settings bear on each other.
 #include <fmt/format.h>
 
 #include <weir/detail/spelling.hpp>
 
 #include "config.hpp"
+#include "releases.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -28,7 +28,6 @@ class Interpretation {
     is_librdkafka_ ? assume_librdkafka() : assume_java();
     settle_idempotence();
     read_cluster();
-    add_known_bugs();
     std::vector<std::string_view> shown{"acks",
                                         idempotence,
                                         "retries",
@@ -44,7 +43,8 @@ class Interpretation {
     } else {
       intake_.assume("consumers", "0", "no consumer's settings were given");
     }
-    return std::move(intake_).finish(fmt::format("{} with {}", broker_name_, client_name_), std::move(shown));
+    follow_releases(intake_, broker_, client_);
+    return std::move(intake_).finish(fmt::format("{} with {}", broker_.name, client_.name), std::move(shown));
   }
 
  private:
@@ -64,23 +64,11 @@ class Interpretation {
       detail::refuse("--client",
                      fmt::format("{} is a setting of librdkafka, which the Java client ignores", librdkafka_key()));
     }
-    const auto name = [](std::string_view product, const std::optional<Sourced>& named, Version& version) {
-      version = named ? Version::parse(*named) : Version::unnamed();
-      return named ? fmt::format("{} {}", product, named->text) : std::string(product);
-    };
     const std::optional<Sourced> broker_version = intake_.flag("--broker-version");
-    broker_name_ = name("Kafka", broker_version ? broker_version : surroundings_.broker_version, broker_);
-    client_name_ = name(is_librdkafka_ ? "librdkafka"
-                        : is_spring_   ? "Spring Kafka on the Java client"
-                                       : "the Java client",
-                        intake_.flag("--client-version"), client_);
+    broker_ = broker_release(broker_version ? broker_version : surroundings_.broker_version);
+    client_ = client_release(client, intake_.flag("--client-version"));
     if (is_librdkafka_) {
       intake_.pin("client", {"librdkafka", "the client"});
-    }
-    if (broker_ == Version::unnamed() || client_ == Version::unnamed()) {
-      intake_.note(
-          "Where no version is named, the newest defaults are taken and no known bug is; name yours with "
-          "--broker-version and --client-version.");
     }
   }
 
@@ -98,15 +86,9 @@ class Interpretation {
 
   void by_client(bool applies, std::string_view setting, const char* value) {
     if (applies) {
-      intake_.assume(setting, value, "the default of " + client_name_);
+      intake_.assume(setting, value, "the default of " + client_.name);
     }
   }
-  void by_broker(bool applies, std::string_view setting, const char* value) {
-    if (applies) {
-      intake_.assume(setting, value, "the default of " + broker_name_);
-    }
-  }
-
   void read_producer() {
     if (const std::optional<std::string> where = intake_.place_of(role::producer, "transactional.id")) {
       intake_.pin("transactional.id", {"each", *where});
@@ -128,20 +110,20 @@ class Interpretation {
 
   void assume_java() {
     // KAFKA-13598: these two releases announced idempotence by default, and did not apply it.
-    const bool misses_default = client_ == Version{{3, 0, 0}} || client_ == Version{{3, 1, 0}};
+    const bool misses_default = client_.version == Version{{3, 0, 0}} || client_.version == Version{{3, 1, 0}};
     if (misses_default && !wants_idempotence() && !intake_.is_pinned(idempotence)) {
-      intake_.warn(fmt::format("In {}, idempotence is off unless it is asked for (KAFKA-13598).", client_name_));
+      intake_.warn(fmt::format("In {}, idempotence is off unless it is asked for (KAFKA-13598).", client_.name));
     }
-    by_client(!wants_idempotence() && (client_ < Version{{3}} || misses_default), idempotence, "false");
-    by_client(!wants_idempotence() && client_ < Version{{3}}, "acks", "1");
-    by_client(!wants_idempotence() && client_ < Version{{2, 1}}, "retries", "0");
-    by_client(client_ < Version{{4}}, "linger.ms", "0");
+    by_client(!wants_idempotence() && (client_.version < Version{{3}} || misses_default), idempotence, "false");
+    by_client(!wants_idempotence() && client_.version < Version{{3}}, "acks", "1");
+    by_client(!wants_idempotence() && client_.version < Version{{2, 1}}, "retries", "0");
+    by_client(client_.version < Version{{4}}, "linger.ms", "0");
   }
 
   void assume_librdkafka() {
     by_client(!wants_idempotence(), idempotence, "false");
     by_client(!wants_idempotence(), in_flight, "1000000");
-    by_client(!wants_idempotence() && client_ < Version{{1, 5, 2}}, "retries", "2");
+    by_client(!wants_idempotence() && client_.version < Version{{1, 5, 2}}, "retries", "2");
     by_client(true, "delivery.timeout.ms", "300000");
     by_client(true, "batch.size", "1000000");
     // It has no rule that ties these two, and the earlier one ends a request.
@@ -161,17 +143,11 @@ class Interpretation {
                                       : has_too_many                  ? in_flight
                                                                       : "";
     if (obstacle.empty()) {
-      if (intake_.value(in_flight) > 1 && !is_librdkafka_ && !intake_.is_pinned("max.in.flight.scope")) {
-        intake_.note(
-            "The in-flight limit is taken to cover a partition. Java's covers a connection, which in the model can "
-            "repeat a batch after a change of leader; no report confirms that. --set max.in.flight.scope=connection "
-            "tries it.");
-      }
       return;
     }
-    if (wants_idempotence() || (has_too_many && obstacle == in_flight && client_ >= Version{{4}})) {
+    if (wants_idempotence() || (has_too_many && obstacle == in_flight && client_.version >= Version{{4}})) {
       detail::refuse(
-          {}, fmt::format("{} refuses to start: {} rules out {}", client_name_, intake_.cite(obstacle),
+          {}, fmt::format("{} refuses to start: {} rules out {}", client_.name, intake_.cite(obstacle),
                           intake_.cite(intake_.is("transactional.id", "unset") ? idempotence : "transactional.id")));
     }
     intake_.warn(fmt::format("{} silently turns idempotence off.", intake_.cite(obstacle)));
@@ -179,18 +155,9 @@ class Interpretation {
   }
 
   void read_cluster() {
-    by_broker(broker_ < Version{{0, 11}}, "unclean.leader.election.enable", "true");
-    by_broker(broker_ < Version{{2, 5}}, "replica.lag.time.max.ms", "10000");
-    by_broker(broker_ < Version{{3, 6}}, "transaction.partition.verification.enable", "false");
     if (const std::optional<std::string> where = intake_.place_of(role::broker, "zookeeper.connect")) {
       intake_.warn(*where + ": the model's controller is KRaft's, where this cluster has ZooKeeper.");
       intake_.assume("eligible.leader.replicas.version", "0", "ZooKeeper has none");
-    }
-    by_broker(broker_ < Version{{4, 1}}, "eligible.leader.replicas.version", "0");
-    if (!intake_.is("transactional.id", "unset") ||
-        intake_.flag("--commit-style").value_or(Sourced{}).text == "transaction") {
-      by_broker(broker_ < Version{{4}}, "transaction.version", "1");
-      by_client(is_librdkafka_ || client_ < Version{{4}}, "transaction.version", "1");
     }
     const std::int64_t copies = intake_.value(replication_factor);
     if (surroundings_.brokers) {
@@ -199,45 +166,13 @@ class Interpretation {
     }
     intake_.assume("brokers", std::to_string(copies), "one for each replica");
     intake_.cap("num.partitions", 3);
-    if (intake_.value("min.insync.replicas") > copies) {
-      intake_.warn(
-          fmt::format("{} is above {}. The model takes the lesser, as newer brokers do; older ones refuse every "
-                      "write with acks=all.",
-                      intake_.cite("min.insync.replicas"), intake_.cite(replication_factor)));
-    } else if (intake_.value("min.insync.replicas") > 1 && !intake_.is("acks", "all")) {
+    if (intake_.value("min.insync.replicas") > 1 && !intake_.is("acks", "all")) {
       intake_.note(
           fmt::format("{} holds up no write under {}.", intake_.cite("min.insync.replicas"), intake_.cite("acks")));
     }
     if (intake_.is_pinned("flush.ms") && !intake_.is_pinned("log.flush.scheduler.interval.ms")) {
       intake_.warn(intake_.cite("flush.ms") + " does nothing unless log.flush.scheduler.interval.ms is set.");
     }
-  }
-
-  void add_known_bugs() {
-    constexpr auto fixes = std::to_array<std::pair<std::string_view, Version>>({{"kip-101", {{0, 11}}},
-                                                                                {"kip-279", {{2}}},
-                                                                                {"kafka-7128", {{2, 0, 1}}},
-                                                                                {"kip-320", {{2, 1}}},
-                                                                                {"kip-903", {{3, 5}}}});
-    const std::string in_broker = "a bug of " + broker_name_;
-    for (const auto& [bug, fixed_in] : fixes) {
-      intake_.has_bug(bug, broker_ < fixed_in, in_broker);
-    }
-    const bool has_transactions = !intake_.is("transactional.id", "unset") ||
-                                  intake_.flag("--commit-style").value_or(Sourced{}).text == "transaction";
-    intake_.has_bug("kip-447-zombie", has_transactions && broker_ < Version{{2, 5}}, in_broker);
-    intake_.has_bug("kip-447-pending", has_transactions && broker_ < Version{{2, 5}}, in_broker);
-    intake_.has_bug("kafka-19446",
-                    has_transactions && intake_.value("transaction.version") == 2 && broker_ < Version{{4, 2}},
-                    in_broker);
-    if (broker_ < Version{{4, 5}} && intake_.is(idempotence, "true")) {
-      intake_.pin("unknown.producer.sequence", {"any", "KAFKA-15591, " + in_broker});
-    }
-    const std::string in_client = "a bug of " + client_name_;
-    intake_.has_bug("librdkafka-4953",
-                    is_librdkafka_ && intake_.is(idempotence, "true") && client_ != Version::unnamed(), in_client);
-    intake_.has_bug("librdkafka-2948", is_librdkafka_ && intake_.has(role::consumer) && client_ < Version{{1, 9}},
-                    in_client);
   }
 
   void read_consumer() {
@@ -251,7 +186,7 @@ class Interpretation {
     }
     intake_.assume("consumers", "2", "enough for a rebalance");
     by_client(is_librdkafka_, "isolation.level", "read_committed");
-    by_client(client_ < (is_librdkafka_ ? Version{{1, 7}} : Version{{3}}), "session.timeout.ms", "10000");
+    by_client(client_.version < (is_librdkafka_ ? Version{{1, 7}} : Version{{3}}), "session.timeout.ms", "10000");
     read_word("auto.offset.reset", {{"earliest", "earliest"},
                                     {"smallest", "earliest"},
                                     {"beginning", "earliest"},
@@ -336,10 +271,8 @@ class Interpretation {
 
   detail::Intake intake_;
   Surroundings surroundings_;
-  Version broker_;
-  Version client_;
-  std::string broker_name_;
-  std::string client_name_;
+  Release broker_;
+  Release client_;
   bool is_librdkafka_ = false;
   bool is_spring_ = false;
   bool asks_for_idempotence_ = false;
@@ -347,32 +280,8 @@ class Interpretation {
 
 }  // namespace
 
-const detail::Importer& importer() {
-  const std::vector<std::string_view> order{"stored-once", "stream-order", "at-most-once"};
-  const std::vector<std::string_view> skips{"at-least-once"};
-  static const detail::Importer kafka{
-      .import = [](const Protocol& protocol,
-                   const detail::ImportRequest& request) { return Interpretation(protocol, request).finish(); },
-      .workload = {"producers", "records", "keys", "produce_interval_us", "transaction_records", "aborts",
-                   "join_interval_ms", "leave_after_ms", "processing_time_us", "network.latency_us",
-                   "controller.latency_us"},
-      .guarantees = {"no-loss", "stored-once", "stream-order", "atomic-transactions", "at-least-once", "at-most-once"},
-      .remedies = {{"sink", "idempotent", {"at-most-once"}},
-                   {"auto.offset.reset", "earliest", skips},
-                   {"enable.auto.offset.store", "false", skips},
-                   {"--commit-style", "after", skips},
-                   {"acks", "all"},
-                   {idempotence, "true", order},
-                   {in_flight, "5", order},
-                   {"retries", "1", order, true},
-                   {"unclean.leader.election.enable", "false"},
-                   {replication_factor, "3", {}, true},
-                   {"min.insync.replicas", "2", {}, true},
-                   {in_flight, "1", order},
-                   {"flush.messages", "1"},
-                   {"--broker-version", "4.5"},
-                   {"transaction.version", "2", {"no-loss", "atomic-transactions", "at-least-once"}}}};
-  return kafka;
+detail::Imported import_files(const Protocol& protocol, const detail::ImportRequest& request) {
+  return Interpretation(protocol, request).finish();
 }
 
 }  // namespace weir::kafka

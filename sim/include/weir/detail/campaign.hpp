@@ -30,11 +30,21 @@ struct Evidence {
   std::uint64_t unfinished_runs = 0;
   std::map<std::string, std::uint64_t> vital_probes;
   std::map<std::string, std::uint64_t> named_properties;
+  /// How often each fault that the user named has struck.
+  std::map<std::string, std::uint64_t> named_faults;
+  std::string own_faults;
+  /// What stands against a pass however many runs there are, each with the properties that it bears on.
+  std::map<std::string, std::vector<std::string>> doubts;
 
+  /// Of one run, or of an exhaustive search.
   static Evidence of(const Experiment& experiment, const Tally& tally);
+  /// Seeds are only a sample, so this also minds the open bugs and the faults that they never met.
+  static Evidence of_campaign(const Experiment& experiment, const Tally& tally);
   void add(const Evidence& other);
   /// Empty for a pass.
   [[nodiscard]] std::string why_vacuous() const;
+  /// The same for one of the properties.
+  [[nodiscard]] std::string why_vacuous(const std::string& property) const;
 };
 
 struct SeedFailure {

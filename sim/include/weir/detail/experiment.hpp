@@ -13,6 +13,11 @@ struct Omission {
   std::string reason;
 };
 
+/// What `--fixed` pins for this scenario: its bug's fix, and the protocol's. Throws InputError.
+Assignments fixes_for(const Protocol& protocol, const std::optional<Sourced>& bug);
+
+std::string own_faults_text(const Protocol& protocol);
+
 /// A scenario, checked against its protocol: it gives the system and the fault rules of every run.
 class Experiment {
  public:
@@ -39,6 +44,16 @@ class Experiment {
   [[nodiscard]] std::span<const std::string> properties() const { return properties_; }
   [[nodiscard]] std::vector<Omission> properties_left_out() const;
   [[nodiscard]] std::vector<Omission> faults_left_out() const;
+  /// The protocol's, and those that every run adds.
+  [[nodiscard]] std::string assumptions() const;
+  /// The properties that were asked for by name although no run promises them.
+  [[nodiscard]] std::vector<std::string> unpromised() const;
+  /// The faults that the user named, by their place in the rules.
+  [[nodiscard]] std::span<const std::size_t> named_faults() const { return named_faults_; }
+  /// The open bugs that these settings and faults expose, and that break a property which was asked for.
+  [[nodiscard]] std::span<const OpenBug* const> exposed() const { return exposed_; }
+  /// Why no run of the model can vouch for this property.
+  [[nodiscard]] std::vector<std::string> doubts_about(std::string_view property) const;
 
  private:
   using Samples = std::span<const System>;
@@ -49,6 +64,12 @@ class Experiment {
   void resolve_properties(Samples systems, std::span<const std::string_view> other_properties);
   void resolve_timeline(Samples systems);
   void allow_default_faults(Samples systems);
+  void allow_budgets(std::span<const Budget> budgets);
+  void doubt_unfit_faults(Samples systems);
+  void find_exposed_bugs();
+  [[nodiscard]] bool is_varied(std::size_t setting) const;
+  [[nodiscard]] std::vector<std::int64_t> draw(std::uint64_t seed, const OpenBug* sought) const;
+  [[nodiscard]] std::uint64_t sample_count() const;
   static void require_node(Samples systems, const Sourced& target);
   [[nodiscard]] bool is_in_timeline(const FaultPoint& fault) const;
   FaultRule& rule_named(const Sourced& name);
@@ -63,6 +84,8 @@ class Experiment {
   std::vector<std::optional<std::int64_t>> pinned_;
   std::vector<std::uint64_t> setting_streams_;
   FaultRules rules_;
+  std::vector<std::size_t> named_faults_;
+  std::vector<const OpenBug*> exposed_;
   std::vector<std::string> properties_;
   std::function<void(System&)> equip_;
 };

@@ -26,6 +26,8 @@ struct ImportRequest {
   std::vector<ConfigFile> files;
   /// Settings that win over the files; and under its flag's name, such as "--topic", what no file says.
   std::map<std::string, Sourced> overrides;
+  /// Patterns of keys that the user vouches for.
+  std::vector<Sourced> harmless;
 };
 
 struct Imported {
@@ -34,6 +36,7 @@ struct Imported {
   std::vector<std::string_view> shown;      ///< Worth showing even at their defaults.
   std::vector<std::string> notes;
   std::vector<std::string> warnings;
+  std::vector<Doubt> doubts;
   std::uint64_t harmless_keys = 0;
 };
 

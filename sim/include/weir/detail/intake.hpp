@@ -8,7 +8,7 @@ namespace weir::detail {
 struct Version {
   std::array<std::uint32_t, 3> parts{};
 
-  /// Later than any, so it has the newest defaults and no known bug.
+  /// Later than any, so it has the newest defaults and only the bugs that no release has fixed.
   static constexpr Version unnamed() { return {{unlimited}}; }
   static Version parse(const Sourced& text);
   auto operator<=>(const Version&) const = default;
@@ -28,7 +28,10 @@ struct ConfigKey {
 struct Vocabulary {
   struct Unmodelled {
     std::string_view pattern;
-    std::string_view assumed;  ///< The value that needs no warning, if there is one.
+    std::string_view assumed;  ///< The value that raises no doubt, if there is one.
+    /// As in a Doubt.
+    std::vector<std::string_view> properties;
+    std::vector<std::string_view> faults;
   };
 
   std::vector<std::string_view> roles;
@@ -95,6 +98,9 @@ class Intake {
 
   void note(std::string sentence) { result_.notes.push_back(std::move(sentence)); }
   void warn(std::string sentence) { result_.warnings.push_back(std::move(sentence)); }
+  void doubt(Doubt doubt) { result_.doubts.push_back(std::move(doubt)); }
+  /// The same for a key of a file, unless the user vouches for it.
+  void doubt(std::string_view key, Doubt doubt);
   Imported finish(std::string system, std::vector<std::string_view> shown) &&;
 
  private:
@@ -109,6 +115,7 @@ class Intake {
   [[nodiscard]] std::vector<std::string_view> roles_of(std::string_view key) const;
   [[nodiscard]] std::vector<std::string_view> infer_roles(const ConfigFile& file, const ConfigDocument& entries);
   const ConfigEntry* winner(std::string_view role, std::string_view key);
+  [[nodiscard]] bool is_vouched_for(std::string_view key) const;
   [[nodiscard]] bool is_harmless(std::string_view key) const;
   [[nodiscard]] const Vocabulary::Unmodelled* unmodelled(std::string_view key) const;
   [[nodiscard]] std::string_view near_miss(std::string_view key) const;

@@ -28,16 +28,29 @@ struct FaultLimit {
   std::string where;
 };
 
+/// Something about the real system that the model leaves out, so that a search which finds nothing is no pass.
+struct Doubt {
+  std::string sentence;                      ///< Names the place and the key. No full stop.
+  std::vector<std::string_view> properties;  ///< Those that it bears on. Empty: all.
+  std::vector<std::string_view> faults;      ///< It matters only under one of these. Empty: always.
+  std::vector<std::string_view> and_faults;  ///< The same for a second kind, where it takes two.
+};
+
 /// What to test, as the user put it. Experiment validates it and fills in the rest.
 struct Scenario {
   Sourced protocol;
   std::map<std::string, Sourced> settings;
   /// Settings left open take their defaults instead of varying by seed.
   bool defaults = false;
+  /// With `defaults`: the protocol's usual deployment stands in for a default that would make a comparison empty.
+  bool takes_deployment = false;
   /// If given, only these are left open, and the rest take their defaults even under `check`.
   std::optional<std::set<std::string_view>> workload;
   /// Absent: the protocol's own. "default" stands for those, and "none" for nothing.
   std::optional<std::vector<Sourced>> faults;
+  /// The user chose those faults, so one that never strikes makes the verdict inconclusive.
+  bool insists_on_faults = true;
+  /// Each also allows its fault.
   std::map<std::string, FaultLimit> limits;
   /// Faults at given times, which come on top of those that the seeds draw.
   std::vector<Incident> timeline;
@@ -46,7 +59,9 @@ struct Scenario {
   /// With none named: these too, promised or not.
   std::vector<std::string_view> demanded;
   std::optional<Sourced> bug;
+  /// The bug's fix; without a bug, every known fix.
   bool fixed = false;
+  std::vector<Doubt> doubts;
 
   // Bounds of `check`.
   std::optional<std::uint32_t> early_timeouts;
