@@ -107,8 +107,9 @@ std::string judgement_text(const Judgement& judgement, const std::string& file) 
     loss_is_open = loss_is_open || (name == "no-loss" && !why_undecided.empty());
     held += violated == 0 && why_undecided.empty() ? 1U : 0U;
   }
-  std::string text = fmt::format("{}: {} in {}'s format\n\n{}\n", file, counted(judgement.operations, "operation"),
-                                 judgement.format, table_text({"property", ">exercised", ""}, rows));
+  std::string text =
+      fmt::format("{}: {} in {}'s format\n\n{}\n", detail::printable(file), counted(judgement.operations, "operation"),
+                  judgement.format, table_text({"property", ">exercised", ""}, rows));
   for (const HistoryFinding& finding : judgement.findings) {
     text += finding.is_tolerated ? "" : wrapped(finding_text(finding));
   }
@@ -158,8 +159,11 @@ int verify_command(const Invocation& invocation) {
   const detail::VerifyOptions options = verify_options(invocation);
   TextInput input(arguments.target);
   detail::TextSource source(name, [&] { return input.next_piece(); });
-  const Judgement judgement = detail::verify_history(source, options);
+  Judgement judgement = detail::verify_history(source, options);
 
+  if (!judgement.why_partial.empty() && judgement.verdict() == Verdict::fail) {
+    judgement.warnings.push_back(judgement.why_inconclusive + ".");
+  }
   for (const std::string& warning : judgement.warnings) {
     invocation.console.warn("warning: " + warning);
   }

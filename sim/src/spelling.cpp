@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <boost/locale/utf.hpp>
 #include <cctype>
 #include <charconv>
 #include <utility>
@@ -16,7 +17,30 @@ char plain(char letter) {
   return letter == '_' || letter == '.' ? '-' : static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
 }
 
+bool is_control(char32_t letter) {
+  return letter < U' ' || (letter >= 0x7f && letter <= 0x9f) || (letter >= 0x2028 && letter <= 0x202e) ||
+         (letter >= 0x2066 && letter <= 0x2069);
+}
+
 }  // namespace
+
+std::string printable(std::string_view text) {
+  namespace utf = boost::locale::utf;
+  std::string shown;
+  for (const char *at = text.data(), *const end = at + text.size(); at != end;) {
+    const char* const first = at;
+    const utf::code_point letter = utf::utf_traits<char>::decode(at, end);
+    if (letter == utf::illegal || letter == utf::incomplete) {
+      shown += fmt::format("\\x{:02x}", static_cast<unsigned char>(*first));
+      at = first + 1;
+    } else if (is_control(letter)) {
+      shown += letter == '\n' ? "\\n" : fmt::format("\\u{:04x}", letter);
+    } else {
+      shown.append(first, at);
+    }
+  }
+  return shown;
+}
 
 std::size_t spelling_distance(std::string_view from, std::string_view to) {
   from = from.substr(0, longest_compared);
@@ -37,7 +61,7 @@ std::size_t spelling_distance(std::string_view from, std::string_view to) {
 }
 
 void refuse(std::string_view where, std::string_view message) {
-  throw InputError(where.empty() ? std::string(message) : fmt::format("{}: {}", where, message));
+  throw InputError(printable(where.empty() ? std::string(message) : fmt::format("{}: {}", where, message)));
 }
 
 void refuse_unknown(std::string_view what, const Sourced& name, const std::vector<std::string_view>& known) {

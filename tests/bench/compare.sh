@@ -157,9 +157,11 @@ kcat_history() {
 
 histories() {
   for format in own jepsen kcat; do
+    local flags=(--json)
+    [[ $format != kcat ]] || flags+=(--id payload.id)
     for operations in 1000000 2000000; do
       "${format}_history" "$operations" >history
-      measure times "$build/weir" verify history --id payload.id --json
+      measure times "$build/weir" verify history "${flags[@]}"
       echo "| $format | $operations | $(key verdict) | $(tail -n 1 times | sed 's/ / s | /') MB |"
     done
   done

@@ -35,7 +35,7 @@ TEST_CASE("each anomaly of the log has Jepsen's name") {
   const Shell shell;
   const std::string sound = three_sends() + all_polled();
   CHECK(anomalies(sound).empty());
-  CHECK(anomalies(sound + ok(1, "[:poll {3 [[7 :a]]}]")) == "duplicate");
+  CHECK(anomalies(sound + ok(1, "[:poll {3 [[7 :c]]}]")) == "duplicate int-poll-skip");
   CHECK(anomalies(sound + ok(1, "[:poll {3 [[1 :z]]}]")) == "inconsistent-offsets");
   CHECK(anomalies(three_sends() + ok(1, "[:poll {3 [[0 :a] [1 :b]]}]")) == "unseen");
   CHECK(anomalies(three_sends() + ok(1, "[:poll {3 [[1 :b] [5 :c]]}]")) == "lost-write unseen");
@@ -90,12 +90,127 @@ TEST_CASE("EDN is read in a vector and with tags and Maelstrom's string keys") {
                   "  :value [[:send \"9\" [0 1]]] :error [\\a 1.5e3 \"}\\\"\"]}]") == "unseen");
 }
 
-TEST_CASE("a last line that is cut off costs only a warning") {
+TEST_CASE("a poll that is not ok is held against the one before it and moves nothing") {
   const Shell shell;
-  const Output output = judged(three_sends() + all_polled() + "{:type :ok, :value [[:po");
-  CHECK(output.status == 0);
-  CHECK_CONTAINS(output.err, "history:5: the last line is cut off");
+  const std::string begun = three_sends() + all_polled() + ok(1, "[:poll {3 [[0 :a]]}]");
+  const std::string type = GENERATE(as<std::string>{}, "fail", "info");
+  CHECK(anomalies(begun + operation(type, 1, "[:poll {3 [[5 :c]]}]")) == "poll-skip");
+  CHECK(anomalies(begun + operation(type, 1, "[:poll {3 [[0 :a]]}]")) == "nonmonotonic-poll");
+  CHECK(anomalies(begun + operation(type, 1, "[:poll {3 [[1 :b]]}]") + ok(1, "[:poll {3 [[1 :b]]}]")).empty());
+}
+
+TEST_CASE("a process forgets its place exactly where it does in Jepsen") {
+  const Shell shell;
+  const auto sends_around = [](const std::string& between) {
+    return anomalies(ok(0, "[:send 1 [5 :a]]") + between + ok(0, "[:send 1 [4 :b]]") +
+                     ok(1, "[:poll {1 [[4 :b] [5 :a]]}]"));
+  };
+  CHECK(sends_around("{:type :ok :process 0 :f :assign :value [2]}\n").empty());
+  CHECK(sends_around("{:type :info :process 0 :f :subscribe :value [2]}\n").empty());
+  CHECK(sends_around("{:type :fail :process 0 :f :assign :value [2]}\n") == "nonmonotonic-send");
+  CHECK(sends_around("{:type :ok :process 0 :f :assign :value [1 2]}\n") == "nonmonotonic-send");
+  const auto polls_around = [](const std::string& between) {
+    return anomalies(three_sends() + all_polled() + between + all_polled());
+  };
+  CHECK(polls_around("{:type :ok :process 9 :f :crash}\n") == "nonmonotonic-poll");
+  CHECK(polls_around("{:type :ok :process 9 :f :assign :value [3] :seek-to-beginning? true}\n") == "nonmonotonic-poll");
+  CHECK(polls_around(ok(9, "[:poll {}]")) == "nonmonotonic-poll");
+  CHECK(polls_around(ok(9, "[:poll {3 []}]")).empty());
+}
+
+TEST_CASE("a value at two offsets counts as at the later one") {
+  const Shell shell;
+  CHECK(anomalies(ok(0, "[:send 3 [0 :a]]") + ok(1, "[:send 3 [1 :b]]") + ok(2, "[:poll {3 [[1 :b] [2 :a]]}]")) ==
+        "duplicate");
+}
+
+TEST_CASE("a poll cannot return what is sent only after it has ended") {
+  const Shell shell;
+  const std::string poll = operation("invoke", 1, "[:poll]");
+  const std::string polled = ok(1, "[:poll {3 [[0 :a]]}]");
+  const std::string send = operation("invoke", 0, "[:send 3 :a]");
+  const std::string sent = ok(0, "[:send 3 [0 :a]]");
+  CHECK(anomalies(poll + send + polled + sent).empty());
+  CHECK(anomalies(poll + polled + send + sent) == "G1c-realtime");
+  CHECK(judged(poll + polled + send + sent).json()["failures"][0]["lines"] == nlohmann::json{2, 4});
+  CHECK(anomalies(poll + polled + send + sent, "--ww-deps") == "(G1c-realtime)");
+}
+
+TEST_CASE("a history that is cut short never passes") {
+  const Shell shell;
+  const std::string facts = R"({"format": "weir-history", "version": 1}
+{"fact": "Submitted", "records": {"stream": "s", "first": 0, "count": 2}}
+{"fact": "Acked", "stream": "s", "count": 2}
+{"fact": "Found", "records": {"stream": "s", "first": 0}, "position": 0}
+)";
+  const std::string dumped = R"({"partition": 0, "offset": 0, "payload": "1"})"
+                             "\n";
+  for (const auto& [text, flags] : std::vector<std::pair<std::string, std::string>>{
+           {facts, ""},
+           {facts, "--property stored-once"},
+           {facts + R"({"fact": "RunFin)", ""},
+           {three_sends() + all_polled() + "{:type :ok, :value [[:po", ""},
+           {three_sends() + "{:type :ok, :value [[:po", ""},
+           {"[" + three_sends() + all_polled(), ""},
+           {three_sends() + all_polled() + operation("invoke", 1, "[:poll]"), ""},
+           {dumped + R"({"partition": 0, "offset": 1, "pay)", "--id payload"},
+           {"[" + dumped, "--id payload"},
+           {dumped + "% ERROR: Local: Broker transport failure\n", "--id payload"},
+           {dumped + R"({"partition": 0, "offset": 1, "payload": null, "payload_error": "x"})", "--id payload"}}) {
+    CAPTURE(text);
+    const Output output = judged(text, flags);
+    CHECK(output.status == 3);
+    const nlohmann::json properties = output.json().at("properties");
+    CHECK(std::ranges::all_of(properties, [](const nlohmann::json& one) { return one.contains("undecided"); }));
+  }
+  const Output broken = judged(three_sends() + ok(1, "[:poll {3 [[7 :a]]}]") + "{:type :ok, :value [[:po");
+  CHECK(broken.status == 1);
+  CHECK_CONTAINS(broken.err, "history:5: the last line is cut off");
   CHECK_CONTAINS(judged("{:type :ok, :value [[:po\n" + three_sends()).err, "history:1");
+}
+
+TEST_CASE("an option of verify that decides nothing is not dropped") {
+  const Shell shell;
+  CHECK(judged(three_sends() + all_polled(), "--id key").status == 2);
+  const std::string dumped = R"({"partition": 0, "offset": 0, "key": "a", "payload": "b"})";
+  CHECK(judged(dumped, "--id key").status == 0);
+  CHECK(judged(dumped, "--id key --ww-deps").status == 2);
+  CHECK(judged(dumped, "--id key --order-by payload").status == 3);
+}
+
+TEST_CASE("a history's text cannot begin a line or move the cursor") {
+  const Shell shell;
+  const std::string hostile = R"("\u001b[2J\u009b\nPASS: all held")";
+  const std::string record = R"(, "partition": 0, "key": )" + hostile + "}\n";
+  const std::string header = "{\"format\": \"weir-history\", \"version\": 1}\n";
+  for (const auto& [text, flags] : std::vector<std::pair<std::string, std::string>>{
+           {R"({"offset": 0)" + record + R"({"offset": 1)" + record, " --id key"},
+           {header + R"({"fact": )" + hostile + "}", ""},
+           {header + R"({"fact": "Acked", "count": 1, "stream": )" + hostile + R"(} {"fact": "RunFinished"})", ""},
+           {ok(0, "[:send 3 [0 \"\x1b[2J\nPASS: all held\"]]"), ""},
+           {three_sends() + "{:type :ok :process 0 :f \"\x1b[2J\nPASS: all held\"}", ""}}) {
+    Shell::write("history", text);
+    const Output output = Shell::weir("verify history" + flags);
+    const std::string all = output.out + output.err;
+    CHECK_CONTAINS(all, "\\u001b[2J");
+    CHECK(all.find_first_of("\x1b\x9b") == std::string::npos);
+    CHECK_FALSE(contains(all, "\nPASS"));
+  }
+}
+
+TEST_CASE("a history may have more streams than a run has actors") {
+  const Shell shell;
+  constexpr int streams = 70'000;
+  std::string text = R"({"format": "weir-history", "version": 1, "properties": ["no-loss"]})"
+                     "\n";
+  for (int stream = 0; stream < streams; ++stream) {
+    const std::string records = R"("records": {"first": 0, "stream": "s)" + std::to_string(stream) + "\"}}\n";
+    text += R"({"fact": "AckedRange", )" + records;
+    text += stream == streams - 2 ? "" : R"({"fact": "Found", "position": )" + std::to_string(stream) + ", " + records;
+  }
+  const nlohmann::json failure = judged(text + R"({"fact": "RunFinished"})").json().at("failures").at(0);
+  CHECK_CONTAINS(failure.at("sentence").get<std::string>(), "record 0 of stream s69998,");
+  CHECK(failure.at("lines").at(0) == 2 * streams - 2);
 }
 
 TEST_CASE("a bad history is refused with its line") {
@@ -172,13 +287,13 @@ TEST_CASE("what should rise in a dump is compared as a number or not at all") {
   CHECK(status("1", "2", 0) == 1);
 }
 
-TEST_CASE("records that nobody sent are warned of") {
+TEST_CASE("records that nobody sent leave a history undecided") {
   const Shell shell;
-  CHECK_CONTAINS(judged(all_polled()).err, "no operation sent: 3");
+  CHECK(judged(three_sends() + all_polled() + ok(1, "[:poll {4 [[0 :x]]}]")).status == 3);
   CHECK_CONTAINS(judged(R"({"format": "weir-history", "version": 1}
 {"fact": "Submitted", "records": {"stream": "s", "first": 0}}
 {"fact": "Found", "records": {"stream": "s", "first": 0, "count": 2}, "position": 0})")
-                     .err,
+                     .out,
                  "history:3: the read-back has records that were never submitted");
 }
 

@@ -170,13 +170,12 @@ std::optional<Edn> EdnReader::next() {
         return Edn(nodes_.data(), &text_);
       }
     } catch (const CutOff&) {
-      warnings_->push_back(cut_off(*source_, line_, last_line_));
+      judgement_->why_partial = cut_off(*source_, line_, last_line_);
       return std::nullopt;
     }
   }
   if (std::exchange(closer_, 0) != 0) {
-    warnings_->push_back(source_->where(last_line_) +
-                         ": the history is cut off before its closing bracket; the verdict is on what is there.");
+    judgement_->why_partial = where(last_line_) + ": the history is cut off before its closing bracket";
   }
   return std::nullopt;
 }

@@ -52,11 +52,12 @@ class Edn {
 /// Reads maps one at a time, whether they stand alone or in one vector or list. Tags are dropped.
 class EdnReader {
  public:
-  EdnReader(TextSource& source, std::vector<std::string>& warnings) : source_(&source), warnings_(&warnings) {}
+  EdnReader(TextSource& source, Judgement& judgement) : source_(&source), judgement_(&judgement) {}
 
   /// Valid until the next call. Throws InputError.
   std::optional<Edn> next();
   [[nodiscard]] std::uint64_t line() const { return line_; }
+  [[nodiscard]] std::string where(std::uint64_t line) const { return source_->where(line); }
   [[noreturn]] void refuse(std::string_view cause) const { source_->refuse(line_, cause); }
 
  private:
@@ -72,7 +73,7 @@ class EdnReader {
   void read_token();
 
   TextSource* source_;
-  std::vector<std::string>* warnings_;
+  Judgement* judgement_;
   std::vector<Edn::Node> nodes_;
   std::string text_;
   std::uint64_t line_ = 1;

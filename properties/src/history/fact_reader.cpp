@@ -40,7 +40,9 @@ std::optional<facts::Found> as_placed(ValueView view) {
 }  // namespace
 
 FactReader::FactReader(const JsonRecords& records, std::vector<FactCodec> codecs)
-    : records_(&records), codecs_(std::move(codecs)), names_(ActorId::nobody) {}
+    : records_(&records), codecs_(std::move(codecs)), names_(max_actors + 1) {
+  names_[crowd.index] = "\x1f";
+}
 
 Value FactReader::read(const nlohmann::json& json) {
   object_ = &json;
@@ -133,8 +135,8 @@ void FactReader::word(const char* name, std::size_t& index, std::span<const std:
 
 ActorId FactReader::actor_named(const std::string& name) {
   const auto [entry, is_new] = actors_.try_emplace(name, ActorId{static_cast<std::uint16_t>(actors_.size())});
-  if (is_new && !entry->second) {
-    records_->refuse(fmt::format("more than the limit of {} names", names_.size()));
+  if (is_new && entry->second == crowd) {
+    records_->refuse(fmt::format("more than the limit of {} names of consumers, nodes and clients", max_actors));
   }
   if (is_new) {
     names_[entry->second.index] = name;
@@ -145,6 +147,9 @@ ActorId FactReader::actor_named(const std::string& name) {
 void FactReader::actor(const char* name, ActorId& value) {
   const nlohmann::json& given = *field(name);
   value = given.is_null() ? ActorId{} : actor_named(text_of(given, name));
+  if (value && std::string_view(name) == "actor" && crowd_owners_.contains(names_[value.index])) {
+    records_->refuse(fmt::format("a client that died must be among the first {} names", max_actors / 2));
+  }
 }
 
 void FactReader::stream(const char* name, StreamId& value) {
@@ -155,8 +160,13 @@ void FactReader::stream(const char* name, StreamId& value) {
   const auto [entry, is_new] = streams_.try_emplace(text_of(given, name));
   if (is_new) {
     auto [owner, id] = split_stream(entry->first);
-    id.owner = actor_named(owner);
-    entry->second = id;
+    if (actors_.size() < max_actors / 2 || actors_.contains(owner)) {
+      entry->second = {actor_named(owner), id.incarnation, id.number};
+    } else {
+      entry->second = {crowd, 0, static_cast<std::uint32_t>(crowd_streams_.size())};
+      crowd_streams_.emplace_back(entry->first);
+      crowd_owners_.insert(std::move(owner));
+    }
   }
   value = entry->second;
 }
@@ -202,8 +212,12 @@ void FactReader::unsupported(const char* name) {
 
 std::optional<std::uint64_t> FactReader::first_line_of(std::string_view sentence) const {
   for (const auto& [stream, ends] : ends_) {
-    const std::size_t at = sentence.find(" of stream " + stream.text(names_));
-    const std::size_t digits = at == std::string_view::npos ? at : sentence.rfind("record ", at);
+    const std::string words = " of stream " + stream.text(names_);
+    const std::size_t at = sentence.find(words);
+    if (at == std::string_view::npos || sentence.find_first_of("0123456789", at + words.size()) == at + words.size()) {
+      continue;
+    }
+    const std::size_t digits = sentence.rfind("record ", at);
     std::uint32_t number = 0;
     if (digits != std::string_view::npos &&
         std::from_chars(sentence.data() + digits + 7, sentence.data() + at, number).ec == std::errc{}) {
@@ -212,6 +226,19 @@ std::optional<std::uint64_t> FactReader::first_line_of(std::string_view sentence
     }
   }
   return std::nullopt;
+}
+
+std::string FactReader::spelt_out(std::string sentence) const {
+  const std::string mark = names_[crowd.index] + "/0.";
+  for (std::size_t at = sentence.find(mark); at != std::string::npos; at = sentence.find(mark, at + 1)) {
+    std::size_t number = crowd_streams_.size();
+    const char* const end =
+        std::from_chars(sentence.data() + at + mark.size(), sentence.data() + sentence.size(), number).ptr;
+    if (number < crowd_streams_.size()) {
+      sentence.replace(at, static_cast<std::size_t>(end - sentence.data()) - at, printable(crowd_streams_[number]));
+    }
+  }
+  return sentence;
 }
 
 }  // namespace weir::detail

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <unordered_map>
+#include <unordered_set>
 
 #include "json_records.hpp"
 
@@ -11,6 +12,7 @@ class FactReader final : FactFields {
  public:
   static constexpr std::int64_t max_logs = 100'000;
   static constexpr std::int64_t max_stages = 100;
+  static constexpr std::uint16_t max_actors = 65'000;
   /// Summed over all streams, and likewise from the lowest to the highest position of each log.
   static constexpr std::uint64_t max_records = 20'000'000;
 
@@ -21,8 +23,14 @@ class FactReader final : FactFields {
   [[nodiscard]] Names names() const { return names_; }
   /// The line on which the record that a sentence names first appeared.
   [[nodiscard]] std::optional<std::uint64_t> first_line_of(std::string_view sentence) const;
+  /// A monitor's sentence, with each stream of the crowd under its own name.
+  [[nodiscard]] std::string spelt_out(std::string sentence) const;
 
  private:
+  /// An actor's id has 16 bits. Once half of the ids are taken, the streams of each further name belong to this one
+  /// actor, and are told apart by their numbers.
+  static constexpr ActorId crowd{max_actors};
+
   struct Span {
     std::uint64_t first = std::numeric_limits<std::uint64_t>::max();
     std::uint64_t end = 0;
@@ -51,6 +59,8 @@ class FactReader final : FactFields {
   std::vector<std::string> names_;
   std::unordered_map<std::string, ActorId> actors_;
   std::unordered_map<std::string, StreamId> streams_;
+  std::vector<std::string_view> crowd_streams_;  ///< By number.
+  std::unordered_set<std::string> crowd_owners_;
   /// By stream: where its records first reached a new end, and on which line.
   std::map<StreamId, std::vector<std::pair<std::uint32_t, std::uint64_t>>> ends_;
   std::vector<Span> spans_;  ///< By log.

@@ -46,6 +46,24 @@ void keep_only(Judgement& judgement, const std::vector<std::string>& names) {
   }
 }
 
+void require_fit(HistoryFormat format, const VerifyOptions& options) {
+  if (options.ww_deps && format != HistoryFormat::jepsen) {
+    refuse("--ww-deps", "this applies only to Jepsen's histories");
+  }
+  if (!(options.id_field + options.order_field + options.stream_field).empty() && format != HistoryFormat::kcat) {
+    refuse({}, "--id, --order-by and --stream apply only to a dump of kcat's");
+  }
+}
+
+void withhold_passes(Judgement& judgement) {
+  judgement.why_inconclusive = judgement.why_partial;
+  for (JudgedProperty& property : judgement.properties) {
+    if (property.violated == 0 && property.why_undecided.empty()) {
+      property.why_undecided = "the history is not whole";
+    }
+  }
+}
+
 }  // namespace
 
 bool TextSource::refill() {
@@ -72,7 +90,7 @@ std::string cut_off(const TextSource& source, std::uint64_t first_line, std::uin
   if (first_line != last_line) {
     source.refuse(first_line, "what begins here is never closed");
   }
-  return source.where(first_line) + ": the last line is cut off; the verdict is on the rest.";
+  return source.where(first_line) + ": the last line is cut off";
 }
 
 Verdict Judgement::verdict() const {
@@ -90,7 +108,7 @@ JudgedProperty& Judgement::property(std::string_view name) {
 void Judgement::add(HistoryFinding finding, const std::function<std::string()>& sentence) {
   property(finding.property).violated += finding.is_tolerated ? 0 : 1;
   if (++counts[finding.anomaly.empty() ? finding.property : finding.anomaly] <= findings_kept_of_a_kind) {
-    finding.sentence = sentence();
+    finding.sentence = printable(sentence());
     std::ranges::sort(finding.lines);
     finding.lines.erase(std::unique(finding.lines.begin(), finding.lines.end()), finding.lines.end());
     findings.push_back(std::move(finding));
@@ -99,12 +117,18 @@ void Judgement::add(HistoryFinding finding, const std::function<std::string()>& 
 
 Judgement verify_history(TextSource& source, const VerifyOptions& options) {
   const HistoryFormat format = options.format ? *options.format : format_of(source);
+  require_fit(format, options);
   Judgement judgement = format == HistoryFormat::weir   ? verify_facts(source, options)
                         : format == HistoryFormat::kcat ? verify_dump(source, options)
                                                         : verify_jepsen(source, options);
   if (!options.properties.empty()) {
     keep_only(judgement, options.properties);
   }
+  if (!judgement.why_partial.empty()) {
+    withhold_passes(judgement);
+  }
+  judgement.why_inconclusive = printable(judgement.why_inconclusive);
+  std::ranges::transform(judgement.warnings, judgement.warnings.begin(), printable);
   return judgement;
 }
 

@@ -14,7 +14,7 @@ constexpr std::uint32_t none = std::numeric_limits<std::uint32_t>::max();
 constexpr std::int64_t unknown_offset = std::numeric_limits<std::int64_t>::min();
 
 enum class Outcome : std::uint8_t { ok, fail, info };
-enum class Function : std::uint8_t { transact, assign, forget };
+enum class Function : std::uint8_t { transact, assign };
 
 /// One send, or one message of a poll.
 struct Access {
@@ -32,6 +32,8 @@ struct Operation {
   std::uint32_t accesses = 0;
   std::uint32_t first_key = 0;  ///< Those assigned, or else those that were rebalanced meanwhile.
   std::uint32_t keys = 0;
+  std::uint32_t idle_keys = 0;        ///< After those, the keys for which a poll returned an empty list.
+  OperationIndex began_after = none;  ///< The last completion before its invocation.
 };
 
 /// A value within its key.
@@ -42,6 +44,8 @@ struct Message {
   // Its places in its key's order, which has no holes.
   std::uint32_t first_index = none;
   std::uint32_t last_index = none;
+  /// The last of them at which it is the first value. Jumps and dependencies go by this one.
+  std::uint32_t index = none;
 };
 
 struct History {
@@ -53,12 +57,16 @@ struct History {
   boost::unordered_flat_map<std::string, ValueIndex> values;  ///< By "key value".
   std::uint32_t processes = 0;
   bool subscribes = false;
+  bool is_cut_short = false;
 
   [[nodiscard]] std::span<const Access> accesses_of(const Operation& operation) const {
     return std::span(accesses).subspan(operation.first_access, operation.accesses);
   }
   [[nodiscard]] std::span<const KeyIndex> keys_of(const Operation& operation) const {
     return std::span(listed_keys).subspan(operation.first_key, operation.keys);
+  }
+  [[nodiscard]] std::span<const KeyIndex> idle_keys_of(const Operation& operation) const {
+    return std::span(listed_keys).subspan(operation.first_key + operation.keys, operation.idle_keys);
   }
   /// "value 70 of key 3". Slow, and only for the few findings that are kept.
   [[nodiscard]] std::string name_of(ValueIndex value) const;
@@ -90,7 +98,8 @@ class Analysis {
 
   void report(std::string_view anomaly, const std::vector<OperationIndex>& operations,
               const std::function<std::string()>& sentence);
-  void follow(OperationIndex index, const Access& access, Latest& latest);
+  void judge_step(const Sighting& before, OperationIndex index, const Access& access);
+  void follow(OperationIndex index, bool is_send, Latest& latest);
 
   History* history_;
   Judgement* judgement_;

@@ -22,7 +22,9 @@ constexpr auto properties_of_anomalies = std::to_array<std::pair<std::string_vie
     {"G1a", "atomic-transactions"},
     {"precommitted-read", "atomic-transactions"},
     {"G0", "atomic-transactions"},
+    {"G0-realtime", "atomic-transactions"},
     {"G1c", "atomic-transactions"},
+    {"G1c-realtime", "atomic-transactions"},
 });
 
 struct Placed {
@@ -67,7 +69,8 @@ void Analysis::report(std::string_view anomaly, const std::vector<OperationIndex
   for (const OperationIndex index : operations) {
     finding.lines.push_back(history_->operations[index].line);
   }
-  finding.is_tolerated = anomaly == "int-send-skip" || anomaly == "G0" || (anomaly == "G1c" && has_ww_deps_) ||
+  finding.is_tolerated = anomaly == "int-send-skip" || anomaly.starts_with("G0") ||
+                         (anomaly.starts_with("G1c") && has_ww_deps_) ||
                          (history_->subscribes && (anomaly == "poll-skip" || anomaly == "nonmonotonic-poll"));
   judgement_->add(std::move(finding), sentence);
 }
@@ -83,6 +86,7 @@ void Analysis::order_values() {
       });
     } else {
       at_offset = &placed;
+      history_->messages[placed.value].index = static_cast<std::uint32_t>(order_.size());
       order_.push_back(placed.value);
     }
     Message& message = history_->messages[placed.value];
@@ -127,7 +131,8 @@ void Analysis::find_losses() {
                              history_->name_of(static_cast<ValueIndex>(later - messages.data())));
         });
       }
-      if (operation.outcome == Outcome::ok) {
+      // The final polls are what a history that was cut short lacks.
+      if (operation.outcome == Outcome::ok && !history_->is_cut_short) {
         report("unseen", {index}, [&] {
           return fmt::format("The {} was acknowledged, and no poll had returned it by the end.",
                              history_->name_of(access.value));
@@ -156,18 +161,17 @@ void Analysis::find_bad_reads() {
   }
 }
 
-// `latest` holds what this process last sent, or last polled, for each key.
-void Analysis::follow(OperationIndex index, const Access& access, Latest& latest) {
+void Analysis::judge_step(const Sighting& before, OperationIndex index, const Access& access) {
   const Message& message = history_->messages[access.value];
-  const Sighting before = std::exchange(latest[message.key], {access.value, index});
+  const std::uint32_t from = history_->messages[before.value].index;
   const bool is_internal = before.operation == index;
-  if (before.value == none || (is_internal && !access.is_send &&
-                               std::ranges::count(history_->keys_of(history_->operations[index]), message.key) > 0)) {
+  const bool was_rebalanced = is_internal && !access.is_send &&
+                              std::ranges::count(history_->keys_of(history_->operations[index]), message.key) > 0;
+  if (from == none || message.index == none || was_rebalanced) {
     return;
   }
   ++judgement_->property(access.is_send ? "stream-order" : "processing-order").exercised;
-  const std::uint32_t from = history_->messages[before.value].first_index;
-  const std::int64_t delta = from == none || message.first_index == none ? 1 : std::int64_t{message.first_index} - from;
+  const std::int64_t delta = std::int64_t{message.index} - from;
   if (delta == 1 || (delta > 1 && access.is_send && !is_internal)) {
     return;
   }
@@ -182,23 +186,47 @@ void Analysis::follow(OperationIndex index, const Access& access, Latest& latest
   });
 }
 
+// `latest` holds what this process last sent, or last polled, for each key.
+void Analysis::follow(OperationIndex index, bool is_send, Latest& latest) {
+  const Operation& operation = history_->operations[index];
+  // A poll that is not :ok is held against the one before it, but leaves the process where it was.
+  const bool moves_on = operation.outcome == Outcome::ok || (is_send && operation.outcome == Outcome::info);
+  Latest passing;
+  Latest& own = moves_on ? latest : passing;
+  for (const Access& access : history_->accesses_of(operation)) {
+    if (access.is_send != is_send) {
+      continue;
+    }
+    const KeyIndex key = history_->messages[access.value].key;
+    Sighting before = std::exchange(own[key], {access.value, index});
+    if (before.value == none && !moves_on && !is_send) {
+      before = latest[key];
+    }
+    if (before.value != none) {
+      judge_step(before, index, access);
+    }
+  }
+  for (const KeyIndex key : is_send ? std::span<const KeyIndex>{} : history_->idle_keys_of(operation)) {
+    if (own[key].operation != index) {
+      own.erase(key);
+    }
+  }
+}
+
 void Analysis::find_jumps() {
   std::vector<Latest> polled(history_->processes);
   std::vector<Latest> sent(history_->processes);
   for (OperationIndex index = 0; index < history_->operations.size(); ++index) {
     const Operation& operation = history_->operations[index];
-    if (operation.function != Function::transact && operation.outcome != Outcome::fail) {
-      boost::unordered::erase_if(polled[operation.process], [&](const auto& entry) {
+    if (operation.function == Function::transact) {
+      follow(index, false, polled[operation.process]);
+      follow(index, true, sent[operation.process]);
+    } else if (operation.outcome != Outcome::fail) {
+      const auto is_omitted = [&](const auto& entry) {
         return std::ranges::count(history_->keys_of(operation), entry.first) == 0;
-      });
-    }
-    // Within itself any operation is judged, but between operations only these are.
-    Latest own_polls;
-    Latest own_sends;
-    Latest& polls = operation.outcome == Outcome::ok ? polled[operation.process] : own_polls;
-    Latest& sends = operation.outcome != Outcome::fail ? sent[operation.process] : own_sends;
-    for (const Access& access : history_->accesses_of(operation)) {
-      follow(index, access, access.is_send ? sends : polls);
+      };
+      boost::unordered::erase_if(polled[operation.process], is_omitted);
+      boost::unordered::erase_if(sent[operation.process], is_omitted);
     }
   }
 }

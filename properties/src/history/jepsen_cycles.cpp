@@ -1,4 +1,4 @@
-// Cycles among operations that depend on each other: G0 and G1c.
+// Cycles among operations that depend on each other: G0 and G1c, and their kinds that need the order in real time.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
@@ -16,17 +16,44 @@ using Dependency = std::pair<OperationIndex, OperationIndex>;
 using Dependencies = boost::compressed_sparse_row_graph<boost::directedS, boost::no_property, boost::no_property,
                                                         boost::no_property, OperationIndex, std::size_t>;
 
-/// For each strong component in which one of `telling` lies, that dependency.
-std::vector<Dependency> within_cycles(const Dependencies& graph, std::span<const Dependency> telling) {
+std::vector<OperationIndex> components_of(const Dependencies& graph) {
   std::vector<OperationIndex> component(num_vertices(graph));
   boost::strong_components(graph,
                            boost::make_iterator_property_map(component.begin(), get(boost::vertex_index, graph)));
+  return component;
+}
+
+/// For each strong component in which one of `telling` lies, and none of `explained`, that dependency.
+std::vector<Dependency> within_cycles(const Dependencies& graph, std::span<const Dependency> telling,
+                                      std::span<const Dependency> explained) {
+  const std::vector<OperationIndex> component = components_of(graph);
   std::set<OperationIndex> reported;
+  for (const Dependency& arc : explained) {
+    reported.insert(component[arc.first]);
+  }
   std::vector<Dependency> found;
   std::ranges::copy_if(telling, std::back_inserter(found), [&](const Dependency& arc) {
     return component[arc.first] == component[arc.second] && reported.insert(component[arc.first]).second;
   });
   return found;
+}
+
+/// An :ok operation comes before all that begin after it. So that this takes few arcs, they go through a chain of
+/// moments: with n operations, the vertex n + i is the moment at which the i-th completed.
+void add_real_time(const std::vector<Operation>& operations, std::vector<Dependency>& arcs) {
+  const auto count = static_cast<OperationIndex>(operations.size());
+  for (OperationIndex index = 0; index < count; ++index) {
+    const Operation& operation = operations[index];
+    if (index > 0) {
+      arcs.emplace_back(count + index - 1, count + index);
+    }
+    if (operation.outcome == Outcome::ok) {
+      arcs.emplace_back(index, count + index);
+    }
+    if (operation.began_after != none) {
+      arcs.emplace_back(count + operation.began_after, index);
+    }
+  }
 }
 
 /// A shortest cycle through the dependency.
@@ -48,47 +75,54 @@ std::vector<OperationIndex> cycle_through(const Dependencies& graph, const Depen
 }  // namespace
 
 void Analysis::find_cycles() {
-  const auto writer_of = [&](ValueIndex value) {
-    const OperationIndex writer = history_->messages[value].writer;
-    return writer != none && history_->operations[writer].outcome != Outcome::fail ? writer : none;
-  };
+  const std::vector<Operation>& operations = history_->operations;
+  const auto count = static_cast<OperationIndex>(operations.size());
   std::vector<Dependency> arcs;
-  const auto add = [&](OperationIndex from, OperationIndex to) {
+  const auto add = [&](ValueIndex earlier, OperationIndex to) {
+    const OperationIndex from = history_->messages[earlier].writer;
     if (from != none && to != none && from != to && (arcs.empty() || arcs.back() != Dependency{from, to})) {
       arcs.emplace_back(from, to);
     }
   };
-  const auto report_cycles = [&](std::string_view anomaly, std::size_t first_telling, std::string_view how) {
-    const Dependencies graph(boost::edges_are_unsorted_multi_pass, arcs.begin(), arcs.end(),
-                             static_cast<OperationIndex>(history_->operations.size()));
-    for (std::size_t count = 0; const Dependency& arc : within_cycles(graph, std::span(arcs).subspan(first_telling))) {
-      const std::vector<OperationIndex> cycle =
-          count++ < findings_kept_of_a_kind ? cycle_through(graph, arc) : std::vector<OperationIndex>{};
-      report(anomaly, cycle, [&] {
-        std::vector<std::uint64_t> lines;
-        std::ranges::transform(cycle, std::back_inserter(lines),
-                               [&](OperationIndex index) { return history_->operations[index].line; });
-        return fmt::format("In the cycle of lines {}, each operation {}.", fmt::join(lines, ", "), how);
-      });
+  const auto report_cycles = [&](const std::string& anomaly, std::size_t first_telling, std::string_view how) {
+    const std::size_t plain = arcs.size();
+    std::vector<Dependency> found;
+    for (const bool in_real_time : {false, true}) {
+      if (in_real_time) {
+        add_real_time(operations, arcs);
+      }
+      const Dependencies graph(boost::edges_are_unsorted_multi_pass, arcs.begin(), arcs.end(),
+                               in_real_time ? 2 * count : count);
+      found = within_cycles(graph, std::span(arcs).first(plain).subspan(first_telling), found);
+      for (std::size_t kept = 0; const Dependency& arc : found) {
+        std::vector<OperationIndex> cycle =
+            kept++ < findings_kept_of_a_kind ? cycle_through(graph, arc) : std::vector<OperationIndex>{};
+        std::erase_if(cycle, [&](OperationIndex vertex) { return vertex >= count; });
+        report(anomaly + (in_real_time ? "-realtime" : ""), cycle, [&] {
+          std::vector<std::uint64_t> lines;
+          std::ranges::transform(cycle, std::back_inserter(lines),
+                                 [&](OperationIndex index) { return operations[index].line; });
+          return fmt::format("In the cycle of lines {}, each operation {}{}.", fmt::join(lines, ", "), how,
+                             in_real_time ? ", or began after that one had ended" : "");
+        });
+      }
     }
+    arcs.resize(plain);
   };
 
   for (std::size_t index = 1; has_ww_deps_ && index < order_.size(); ++index) {
-    if (history_->messages[order_[index - 1]].key == history_->messages[order_[index]].key) {
-      add(writer_of(order_[index - 1]), writer_of(order_[index]));
+    const Message& message = history_->messages[order_[index]];
+    if (message.index == index && history_->messages[order_[index - 1]].key == message.key) {
+      add(order_[index - 1], message.writer);
     }
   }
   if (has_ww_deps_) {
     report_cycles("G0", 0, "wrote just after the one before it");
   }
   const std::size_t first_read = arcs.size();
-  for (OperationIndex index = 0; index < history_->operations.size(); ++index) {
-    const Operation& operation = history_->operations[index];
-    const std::span<const Access> accesses = history_->accesses_of(operation);
-    // Nothing depends on an operation that sent nothing.
-    const bool matters = std::ranges::any_of(accesses, &Access::is_send) && history_->has_committed(operation);
-    for (const Access& access : matters ? accesses : std::span<const Access>{}) {
-      add(access.is_send ? none : writer_of(access.value), index);
+  for (OperationIndex index = 0; index < count; ++index) {
+    for (const Access& access : history_->accesses_of(operations[index])) {
+      add(access.value, access.is_send ? none : index);
     }
   }
   report_cycles("G1c", first_read,

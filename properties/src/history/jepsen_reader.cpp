@@ -13,22 +13,29 @@ std::uint32_t number_of(Numbers& numbers, const std::string& text) {
 
 class Reader {
  public:
-  Reader(TextSource& source, Judgement& judgement) : edn_(source, judgement.warnings), judgement_(&judgement) {}
+  Reader(TextSource& source, Judgement& judgement) : edn_(source, judgement), judgement_(&judgement) {}
 
   History read() && {
     while (const std::optional<Edn> form = edn_.next()) {
       ++judgement_->operations;
       add(*form);
     }
-    // With no completion, the outcome is unknown.
-    std::ranges::for_each(invoked_, [&](Invocation& invocation) { settle(invocation); });
+    for (Invocation& invocation : invoked_) {
+      // Jepsen completes every operation before it ends a test, if only as :info.
+      if (invocation.is_open && judgement_->why_partial.empty()) {
+        judgement_->why_partial =
+            edn_.where(invocation.operation.line) + ": this operation never completes, so the history is cut short";
+      }
+      settle(invocation);
+    }
+    history_.is_cut_short = !judgement_->why_partial.empty();
     for (const auto& [function, count] : passed_over_) {
       judgement_->warnings.push_back(
           fmt::format("Operations with :f {}, which were passed over: {}.", function, count));
     }
-    if (const auto strangers = std::ranges::count(history_.messages, none, &Message::writer); strangers > 0) {
-      judgement_->warnings.push_back(
-          fmt::format("Values that were polled, and that no operation sent: {}.", strangers));
+    if (const auto strangers = std::ranges::count(history_.messages, none, &Message::writer);
+        strangers > 0 && !history_.is_cut_short) {
+      judgement_->why_partial = fmt::format("no operation sent {} of the values that were polled", strangers);
     }
     history_.processes = static_cast<std::uint32_t>(invoked_.size());
     return std::move(history_);
@@ -38,6 +45,7 @@ class Reader {
   struct Invocation {
     Operation operation;
     std::vector<Access> sends;
+    bool is_open = false;
   };
 
   Edn need(const std::optional<Edn>& form, std::string_view what) const {
@@ -68,28 +76,31 @@ class Reader {
     Invocation& invocation = invoked_[operation.process];
     const std::string_view function = need(map.find(":f"), "an :f").text();
     const bool transacts = function == ":send" || function == ":poll" || function == ":txn";
+    idle_keys_.clear();
     if (type == ":invoke") {
       settle(invocation);
-      invocation = {operation, transacts ? accesses_of(map) : std::vector<Access>{}};
-    } else if (transacts) {
+      operation.began_after =
+          history_.operations.empty() ? none : static_cast<OperationIndex>(history_.operations.size() - 1);
+      invocation = {operation, transacts ? accesses_of(map) : std::vector<Access>{}, true};
+      return;
+    }
+    operation.began_after = std::exchange(invocation.is_open, false) ? invocation.operation.began_after : none;
+    if (transacts) {
       // A completion that is not :ok may have no value of its own.
       const std::vector<Access> accesses = accesses_of(map);
       store(operation, accesses.empty() ? invocation.sends : accesses, rebalanced_keys(map));
       invocation.sends.clear();
-    } else if (function == ":assign" || function == ":subscribe" || function == ":crash") {
+    } else if (function == ":assign" || function == ":subscribe") {
       history_.subscribes = history_.subscribes || (function == ":subscribe" && type != ":fail");
-      const std::optional<Edn> rewinds = map.find(":seek-to-beginning?");
-      operation.function =
-          function == ":crash" || (rewinds && rewinds->text() == "true") ? Function::forget : Function::assign;
-      store(operation, {},
-            operation.function == Function::assign ? keys_in(need_sequence(map.find(":value"), "a list of keys"))
-                                                   : std::vector<KeyIndex>{});
-    } else if (function != ":debug-topic-partitions" &&
+      operation.function = Function::assign;
+      store(operation, {}, keys_in(need_sequence(map.find(":value"), "a list of keys")));
+    } else if (function != ":crash" && function != ":debug-topic-partitions" &&
                (passed_over_.size() < findings_kept_of_a_kind || passed_over_.contains(std::string(function)))) {
       ++passed_over_[std::string(function)];
     }
   }
 
+  /// With no completion, the outcome is unknown.
   void settle(Invocation& invocation) {
     if (!invocation.sends.empty()) {
       store(invocation.operation, std::exchange(invocation.sends, {}), {});
@@ -102,6 +113,7 @@ class Reader {
     operation.accesses = static_cast<std::uint32_t>(accesses.size());
     operation.first_key = static_cast<std::uint32_t>(history_.listed_keys.size());
     operation.keys = static_cast<std::uint32_t>(keys.size());
+    operation.idle_keys = static_cast<std::uint32_t>(idle_keys_.size());
     for (const Access& access : accesses) {
       Message& message = history_.messages[access.value];
       if (access.is_send && message.writer != none && message.writer != index) {
@@ -115,6 +127,7 @@ class Reader {
     }
     history_.accesses.insert(history_.accesses.end(), accesses.begin(), accesses.end());
     history_.listed_keys.insert(history_.listed_keys.end(), keys.begin(), keys.end());
+    history_.listed_keys.insert(history_.listed_keys.end(), idle_keys_.begin(), idle_keys_.end());
     history_.operations.push_back(operation);
   }
 
@@ -157,8 +170,12 @@ class Reader {
   void add_polled(const Edn& by_key, std::vector<Access>& accesses) {
     for (Edn::Iterator entry = by_key.begin(); entry != by_key.end(); ++entry) {
       const Edn key = *entry;
+      const std::size_t before = accesses.size();
       for (const Edn pair : need_sequence(*++entry, "[[offset value] ...]")) {
         accesses.push_back(access_of(key, pair, false));
+      }
+      if (accesses.size() == before) {
+        idle_keys_.push_back(number_of(history_.keys, std::string(key.text())));
       }
     }
   }
@@ -188,6 +205,7 @@ class Reader {
   boost::unordered_flat_map<std::string, std::uint32_t> processes_;
   std::vector<Invocation> invoked_;  ///< By process.
   std::map<std::string, std::uint64_t> passed_over_;
+  std::vector<KeyIndex> idle_keys_;  ///< Of the operation that is being read.
   std::string name_;
 };
 

@@ -40,7 +40,7 @@ bool JsonRecords::read_object() {
   do {
     const int letter = source_->get();
     if (letter == TextSource::end) {
-      judgement_->warnings.push_back(cut_off(*source_, line_, last_line));
+      judgement_->why_partial = cut_off(*source_, line_, last_line);
       return false;
     }
     last_line = letter > ' ' ? source_->line() : last_line;
@@ -54,21 +54,40 @@ bool JsonRecords::read_object() {
   return true;
 }
 
-std::optional<nlohmann::json> JsonRecords::next() {
+// kcat writes its own remarks after a percent sign, and they may have been redirected along.
+void JsonRecords::skip_remark() {
+  constexpr std::string_view error = "% ERROR";
+  const std::uint64_t line = source_->line();
+  std::string start;
+  for (int letter = source_->get(); letter != '\n' && letter != TextSource::end; letter = source_->get()) {
+    start.append(start.size() < error.size() ? 1 : 0, static_cast<char>(letter));
+  }
+  if (start == error) {
+    judgement_->why_partial = source_->where(line) + ": kcat met an error, so the dump may lack records";
+  }
+}
+
+bool JsonRecords::reach_object() {
   for (int letter = source_->peek(); letter != '{'; letter = source_->peek()) {
     if (letter == TextSource::end) {
-      return std::nullopt;
+      if (is_in_array_) {
+        judgement_->why_partial = where() + ": the history is cut off before its closing bracket";
+      }
+      return false;
     }
-    // kcat writes its own remarks after a percent sign, and they may have been redirected along.
-    const bool is_remark = letter == '%' || letter == '#' || letter == '/';
-    if (!is_remark && std::string_view(" \t\n,[]").find(static_cast<char>(letter)) == std::string_view::npos) {
+    if (letter == '%' || letter == '#' || letter == '/') {
+      skip_remark();
+    } else if (std::string_view(" \t\n,[]").find(static_cast<char>(source_->get())) == std::string_view::npos) {
       source_->refuse(source_->line(), "expected a JSON object");
     }
-    while (source_->get() != '\n' && is_remark && source_->peek() != TextSource::end) {
-    }
+    is_in_array_ = letter == '[' || (is_in_array_ && letter != ']');
   }
   line_ = source_->line();
-  if (!read_object()) {
+  return true;
+}
+
+std::optional<nlohmann::json> JsonRecords::next() {
+  if (!reach_object() || !read_object()) {
     return std::nullopt;
   }
   try {

@@ -17,12 +17,15 @@ class JsonRecords {
   [[noreturn]] void refuse(std::string_view cause) const { source_->refuse(line_, cause); }
 
  private:
+  void skip_remark();
+  bool reach_object();
   bool read_object();
 
   TextSource* source_;
   Judgement* judgement_;
   std::string text_;
   std::uint64_t line_ = 1;
+  bool is_in_array_ = false;
 };
 
 /// Whether nlohmann's parser, which recurses, may be given this text.

@@ -8,7 +8,7 @@ Judgement verify_facts(TextSource& source, const VerifyOptions& options);
 Judgement verify_jepsen(TextSource& source, const VerifyOptions& options);
 Judgement verify_dump(TextSource& source, const VerifyOptions& options);
 
-/// The warning for a text that ends within an operation. Refuses one that began before the last line.
+/// What to say of a text that ends within an operation. Refuses one that began before the last line.
 std::string cut_off(const TextSource& source, std::uint64_t first_line, std::uint64_t last_line);
 
 }  // namespace weir::detail

@@ -116,6 +116,10 @@ class Dump {
     }
     ++judgement_->operations;
     const std::optional<std::string> id = field_of(record, options_->id_field);
+    if (!id && record.contains("payload_error")) {
+      judgement_->why_partial = source.where() + ": kcat could not decode this record";
+      return;
+    }
     if (!id && record.value("payload", json()).is_null()) {
       ++tombstones_;
       return;
@@ -183,7 +187,12 @@ class Dump {
     if (tombstones_ > 0) {
       judgement_->warnings.push_back(fmt::format("Records with no payload, which were passed over: {}.", tombstones_));
     }
-    judgement_->why_inconclusive = records_.empty() ? "the dump has no records" : "";
+    if (records_.empty()) {
+      judgement_->why_inconclusive = judgement_->properties[0].why_undecided = "the dump has no records";
+    } else if (const std::string& why = judgement_->properties[1].why_undecided;
+               !why.empty() && !options_->order_field.empty()) {
+      judgement_->why_inconclusive = "--order-by decides nothing: " + why;
+    }
   }
 
  private:

@@ -155,7 +155,7 @@ class Hearing {
       if (const std::optional<std::string>& sentence = seat.judge.violation();
           sentence && property.why_undecided.empty()) {
         judgement_->add({property.name, {}, {}, {reader_.first_line_of(*sentence).value_or(seat.line), seat.line}},
-                        [&] { return *sentence; });
+                        [&] { return reader_.spelt_out(*sentence); });
       }
       property.exercised = property.why_undecided.empty() ? seat.judge.times_exercised() : 0;
     }
@@ -170,6 +170,9 @@ class Hearing {
       }
     }
     judgement_->why_inconclusive = why_inconclusive();
+    if (!seen_.contains("RunFinished") && judgement_->why_partial.empty()) {
+      judgement_->why_partial = "the history does not end with RunFinished, so its recorder may have died";
+    }
   }
 
  private:
@@ -187,8 +190,8 @@ class Hearing {
       end = std::max(end, submitted->records.end());
     } else if (const auto* const found = fact.get_if<facts::Found>();
                found != nullptr && !header_->is_whole && !submitted_.empty() &&
-               found->records.end() > submitted_[found->records.stream] && !std::exchange(has_strangers_, true)) {
-      judgement_->warnings.push_back(records_->where() + ": the read-back has records that were never submitted.");
+               found->records.end() > submitted_[found->records.stream] && judgement_->why_partial.empty()) {
+      judgement_->why_partial = records_->where() + ": the read-back has records that were never submitted";
     }
   }
 
@@ -214,9 +217,6 @@ class Hearing {
   }
 
   [[nodiscard]] std::string why_inconclusive() const {
-    if (header_->is_whole && !seen_.contains("RunFinished")) {
-      return "the run did not get to the end of its read-back";
-    }
     const bool has_acks = seen_.contains("Acked") || seen_.contains("AckedRange");
     if (!has_acks && (header_->is_whole ? judgement_->has_property("no-loss") || seen_.contains("Submitted")
                                         : seen_.contains("Submitted"))) {
@@ -232,7 +232,8 @@ class Hearing {
     }
     const bool decides_none =
         std::ranges::none_of(judgement_->properties, std::ranges::empty, &JudgedProperty::why_undecided);
-    return decides_none && !header_->is_whole ? "the history decides no property" : "";
+    const bool asks_for_none = header_->is_whole && judgement_->properties.empty();
+    return decides_none && !asks_for_none ? "the history decides no property" : "";
   }
 
   const Header* header_;
@@ -243,7 +244,6 @@ class Hearing {
   std::set<std::string_view> seen_;
   std::optional<HistoryFinding> stuck_;
   std::map<StreamId, std::uint32_t> submitted_;
-  bool has_strangers_ = false;
 };
 
 }  // namespace

@@ -71,6 +71,8 @@ struct Judgement {
   std::map<std::string, std::uint64_t> counts;  ///< By anomaly, or else by property.
   std::vector<std::string> warnings;
   std::string why_inconclusive;
+  /// Why this is not all that happened. It can then break a property, but not show that one held.
+  std::string why_partial;
 
   [[nodiscard]] Verdict verdict() const;
   JudgedProperty& property(std::string_view name);

@@ -7,6 +7,9 @@
 
 namespace weir::detail {
 
+/// With an escape in place of whatever could move a terminal's cursor, begin a line or turn the text around.
+std::string printable(std::string_view text);
+
 /// Throws InputError: the message, after the place if there is one.
 [[noreturn]] void refuse(std::string_view where, std::string_view message);
 
