@@ -187,8 +187,8 @@ TEST_CASE("Spring's files override each other as in Spring") {
                 {"application.yml", "name: @project.name@\nspring.kafka.producer.acks: 1\nspring.config.import: k.yml"},
                 {"b.env", "ACKS=0"}});
   CHECK(value_of(output, "acks") == "0");
-  CHECK_CONTAINS(output.out, "the import is not followed");
-  CHECK_CONTAINS(output.out, "gives spring.kafka.retries to no Kafka client");
+  CHECK_CONTAINS(output.out, "spring.config.import brings in settings that were not given");
+  CHECK_CONTAINS(output.out, "Spring Boot ignores spring.kafka.retries");
 }
 
 TEST_CASE("a setup is not taken for a safer one than it is") {
@@ -216,7 +216,7 @@ TEST_CASE("a key of two roles is never guessed") {
         "5000");
 }
 
-TEST_CASE("what could matter and is not modelled is warned of and so is a near miss") {
+TEST_CASE("what could matter and is not modelled is named and so is a near miss") {
   const Shell shell;
   const Output output =
       audit("kafka", {{"server.properties", "num.partitions=1\nlog.cleanup.policy=compact\nmin.insync.replica=2\n"}});

@@ -52,6 +52,23 @@ bool sets_variable(std::string_view line) {
 
 }  // namespace
 
+void mark_disputes(std::span<detail::ConfigDocument> documents) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const detail::ConfigDocument& document : documents) {
+    for (const detail::ConfigEntry& entry : document) {
+      values[entry.key].insert(entry.value);
+    }
+  }
+  for (detail::ConfigDocument& document : documents) {
+    for (detail::ConfigEntry& entry : document) {
+      // Its roles are what tells a controller from a broker.
+      if (values[entry.key].size() > 1 && !entry.key.ends_with("PROCESS_ROLES")) {
+        entry.value = detail::disputed_value;
+      }
+    }
+  }
+}
+
 detail::ConfigFile read_config(const std::string& argument) {
   const std::size_t equals = argument.find('=');
   std::error_code ignored;
@@ -63,11 +80,22 @@ detail::ConfigFile read_config(const std::string& argument) {
   const std::string text = read_text(file.path, max_config_bytes);
   const std::vector<std::string_view> lines = lines_with_text(text);
   const std::string extension = detail::lowercase(std::filesystem::path(file.path).extension().string());
-  const auto describes_topic = [](std::string_view line) { return detail::matches("*Topic:*PartitionCount:*", line); };
-  if (std::ranges::any_of(lines, describes_topic)) {
+  const auto has_line = [&](std::string_view pattern) {
+    return std::ranges::any_of(lines,
+                               [&](std::string_view line) { return detail::matches(pattern, detail::trim(line)); });
+  };
+  if (has_line("* configs for * are:")) {
+    detail::refuse(file.path,
+                   "Weir does not read the output of kafka-configs; give that of kafka-topics --describe, "
+                   "or the keys as properties");
+  }
+  if (has_line("*[a-z]Config values:")) {
+    file.documents = parse_logged_settings(text, file.path);
+  } else if (has_line("*Topic:*PartitionCount:*")) {
     file.documents = parse_topic_descriptions(text, file.path);
   } else if (extension == ".yml" || extension == ".yaml" || extension == ".json" || is_nested(lines)) {
     file.documents = parse_yaml(as_plain_yaml(text), file.path);
+    file.has_nulls = true;
   } else if (file.path.ends_with(".env") || extension == ".toml" || std::ranges::any_of(lines, sets_variable)) {
     file.documents = parse_environment(text, file.path);
   } else {

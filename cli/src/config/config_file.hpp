@@ -18,8 +18,16 @@ Documents parse_properties(std::string_view text, const std::string& path);
 Documents parse_environment(std::string_view text, const std::string& path);
 /// The output of `kafka-topics --describe`: a document for each topic, in the shape of a Strimzi KafkaTopic.
 Documents parse_topic_descriptions(std::string_view text, const std::string& path);
-/// Or JSON. A container's variables, if it has any, stand for the whole document.
+/// A log in which Kafka's clients or broker list their settings: a document for each such list.
+Documents parse_logged_settings(std::string_view text, const std::string& path);
+/// Or JSON. Its containers, if any has settings, stand for a whole document.
 Documents parse_yaml(const std::string& text, const std::string& path);
+/// Of Compose or Kubernetes. Each has its variables, and then under `env_file`, `envFrom`, `extends`, `volumes` or
+/// `command` whatever gives it settings from elsewhere.
+Documents containers_in(const detail::ConfigDocument& document);
+
+/// Where documents stand side by side, so that none overrides another: gives `disputed_value` to what they disagree on.
+void mark_disputes(std::span<detail::ConfigDocument> documents);
 
 /// Refuses more than `max_config_entries`.
 void count_entry(std::size_t& count, const std::string& where);

@@ -73,11 +73,45 @@ detail::ConfigEntry property_of(std::string_view line, std::string where) {
   return {unescaped(line.substr(0, end), where), std::string(detail::trim(unescaped(value, where))), std::move(where)};
 }
 
-std::string variable_value(std::string_view text) {
-  if (text.starts_with('"') || text.starts_with('\'')) {
-    return std::string(text.substr(1, text.find(text.front(), 1) - 1));
+/// Whether a blank is followed by NAME=.
+bool sets_another(std::string_view text) {
+  for (std::size_t blank = text.find_first_of(" \t"); blank < text.size();
+       blank = text.find_first_of(" \t", blank + 1)) {
+    const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", blank + 1);
+    if (end > blank + 1 && end < text.size() && text[end] == '=') {
+      return true;
+    }
   }
-  return std::string(detail::trim(text.substr(0, std::min(text.find(" #"), text.find("\t#")))));
+  return false;
+}
+
+/// A value in quotes may go on over further lines.
+std::string variable_value(std::string_view first, Lines& lines) {
+  const std::string where = lines.where();
+  const char quote = first.starts_with('"') || first.starts_with('\'') ? first.front() : '\0';
+  std::string value;
+  std::string_view rest = first.substr(quote != '\0' ? 1 : 0);
+  for (std::size_t at = 0; quote != '\0';) {
+    if (at >= rest.size()) {
+      const std::optional<std::string_view> next = lines.next();
+      if (!next) {
+        detail::refuse(where, "this quote is never closed");
+      }
+      value.append(std::exchange(rest, *next)).append("\n");
+      at = 0;
+    } else if (rest[at] == quote) {
+      value.append(rest.substr(0, at));
+      rest.remove_prefix(at + 1);
+      break;
+    } else {
+      at += rest[at] == '\\' && quote == '"' ? 2U : 1U;
+    }
+  }
+  rest = rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")));
+  if (sets_another(rest)) {
+    detail::refuse(lines.where(), "a shell reads two variables on this line, and Docker one; give each its own line");
+  }
+  return quote != '\0' ? value : std::string(detail::trim(rest));
 }
 
 /// What follows "Name:" in a topic's description, up to the next blank.
@@ -132,14 +166,47 @@ Documents parse_environment(std::string_view text, const std::string& path) {
     }
     count_entry(count, lines.where());
     // A name alone passes on the host's variable, whose value is not here.
+    const std::string where = lines.where();
     const std::size_t separator = line.find_first_of("=:");
     const std::string name(detail::trim(line.substr(0, separator)));
     const std::string value = separator == std::string_view::npos
                                   ? "${" + name + "}"
-                                  : variable_value(detail::trim(line.substr(separator + 1)));
-    variables.push_back({name, detail::resolve_placeholders(value, variables, detail::Dialect::shell), lines.where()});
+                                  : variable_value(detail::trim(line.substr(separator + 1)), lines);
+    variables.push_back({name, detail::resolve_placeholders(value, variables, detail::Dialect::shell), where});
   }
   return {variables};
+}
+
+Documents parse_logged_settings(std::string_view text, const std::string& path) {
+  std::map<std::string, Documents> by_class;
+  detail::ConfigDocument* list = nullptr;
+  std::size_t count = 0;
+  for (Lines lines(text, path); const std::optional<std::string_view> line = lines.next();) {
+    const std::string_view words = detail::trim(*line);
+    if (detail::matches("*Config values:", words)) {
+      const std::string_view before = words.substr(0, words.rfind(' '));
+      count_entry(count, lines.where());
+      list = &by_class[std::string(before.substr(before.find_last_of(" \t.:]") + 1))].emplace_back();
+    } else if (const std::size_t equals = words.find(" ="); list != nullptr && equals < words.size()) {
+      // Each line may begin with a container's name or a time.
+      const std::string_view before = words.substr(0, equals);
+      count_entry(count, lines.where());
+      list->push_back({std::string(before.substr(before.find_last_of(" \t") + 1)),
+                       std::string(detail::trim(words.substr(equals + 2))), lines.where()});
+    } else {
+      list = nullptr;
+    }
+  }
+  // These have keys like a producer's, but send no records.
+  std::erase_if(by_class, [](const auto& lists) {
+    return lists.first == "AdminClientConfig" || lists.first.ends_with("erializerConfig");
+  });
+  Documents documents;
+  for (auto& [name, lists] : by_class) {
+    mark_disputes(lists);
+    documents.insert(documents.end(), lists.begin(), lists.end());
+  }
+  return documents;
 }
 
 Documents parse_topic_descriptions(std::string_view text, const std::string& path) {

@@ -14,7 +14,6 @@ namespace weir::cli {
 namespace {
 
 using detail::ConfigDocument;
-using detail::ConfigEntry;
 
 /// An alias shares its node, so a bomb costs nothing until it is walked. Every node that is walked is counted.
 class Flattener {
@@ -72,34 +71,6 @@ class Flattener {
   std::size_t bytes_ = 0;
 };
 
-/// Those of Compose, in either of its forms, and of a Kubernetes container.
-ConfigDocument variables_in(const ConfigDocument& document) {
-  constexpr std::string_view compose = ".environment";
-  ConfigDocument variables;
-  for (auto entry = document.begin(); entry != document.end(); ++entry) {
-    const auto& [key, value, where] = *entry;
-    if (detail::matches("services.*.environment.*", key)) {
-      variables.push_back({key.substr(key.find(compose) + compose.size() + 1), value, where});
-    } else if (detail::matches("services.*.environment[[]*", key) && value.find('=') != std::string::npos) {
-      variables.push_back({value.substr(0, value.find('=')), value.substr(value.find('=') + 1), where});
-    } else if (detail::matches("*containers[[]*.env[[]*.name", key)) {
-      const auto next = std::next(entry);
-      variables.push_back(
-          {value, next != document.end() && next->key.ends_with("].value") ? next->value : "${" + value + "}", where});
-    }
-  }
-  std::map<std::string, std::set<std::string>> values;
-  for (ConfigEntry& variable : variables) {
-    variable.value = detail::resolve_placeholders(variable.value, {}, detail::Dialect::shell);
-    values[variable.key].insert(variable.value);
-  }
-  // Neither overrides the other. As a placeholder, this is refused if the setting matters.
-  for (ConfigEntry& variable : variables) {
-    variable.value = values[variable.key].size() > 1 ? "<differs between the containers>" : variable.value;
-  }
-  return variables;
-}
-
 /// `kubectl get -o yaml` wraps them in a list.
 std::vector<YAML::Node> resources_in(const YAML::Node& root) {
   if (root.IsMap() && root["apiVersion"] && root["items"] && root["items"].IsSequence()) {
@@ -117,8 +88,11 @@ Documents parse_yaml(const std::string& text, const std::string& path) {
     for (const YAML::Node& root : YAML::LoadAll(text)) {
       for (const YAML::Node& resource : resources_in(root)) {
         ConfigDocument document = flattener.flatten(resource);
-        ConfigDocument variables = variables_in(document);
-        documents.push_back(variables.empty() ? std::move(document) : std::move(variables));
+        const Documents containers = containers_in(document);
+        documents.insert(documents.end(), containers.begin(), containers.end());
+        if (containers.empty()) {
+          documents.push_back(std::move(document));
+        }
       }
     }
   } catch (const YAML::DeepRecursion& error) {

@@ -16,6 +16,45 @@ bool has_placeholder(std::string_view value) {
          value.find("${") != std::string_view::npos || value.find("{{") != std::string_view::npos;
 }
 
+/// " ${NAME}", if that is how the value begins. Its default, and any other form, may hold a secret.
+std::string placeholder_name(std::string_view value) {
+  const std::size_t end = lowercase(value).find_first_not_of("abcdefghijklmnopqrstuvwxyz0123456789._-", 2);
+  return value.starts_with("${") && end < value.size() && (value[end] == '}' || value[end] == ':')
+             ? fmt::format(" {}}}", value.substr(0, end))
+             : "";
+}
+
+/// A decimal number times the scale, as the most that fits if it is more. Nothing for other text, or for a fraction.
+std::optional<std::uint64_t> scaled_number(std::string_view text, std::uint64_t scale) {
+  constexpr std::size_t most_decimals = 6;
+  constexpr std::uint64_t largest = std::numeric_limits<std::uint64_t>::max();
+  const std::size_t point = std::min(text.find('.'), text.size());
+  const std::string_view decimals = text.substr(std::min(point + 1, text.size()));
+  const std::optional<std::uint64_t> whole = parse_count(text.substr(0, point));
+  if (!whole || decimals.size() > most_decimals || decimals.find_first_not_of("0123456789") != std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::uint64_t unit = parse_count("1" + std::string(decimals.size(), '0')).value_or(1);
+  const std::uint64_t part = parse_count(decimals).value_or(0) * scale;
+  if (part % unit != 0) {
+    return std::nullopt;
+  }
+  return *whole >= largest / scale ? largest : (*whole * scale) + (part / unit);
+}
+
+std::int64_t parse_unquoted(std::string_view key, const Setting& setting, const Sourced& value) {
+  if (is_flag(value.where)) {
+    return parse_at(setting, value);
+  }
+  try {
+    return setting.parse(value.text);
+  } catch (const InputError&) {
+    const bool has_more = value.text.find_first_of("\"'#= ") != std::string::npos;
+    refuse(value.where, fmt::format("{} takes {}{}", key, setting.allowed(),
+                                    has_more ? "; its value here includes quotes, a comment or further text" : ""));
+  }
+}
+
 }  // namespace
 
 Version Version::parse(const Sourced& text) {
@@ -56,6 +95,14 @@ bool Intake::has(std::string_view role, std::string_view key) const {
   return std::ranges::any_of(held_, [&](const Held& held) { return held.role == role && held.entry.key == key; });
 }
 
+ConfigDocument Intake::entries_of(std::string_view role) const {
+  ConfigDocument entries;
+  for (const Held& held : held_) {
+    entries.insert(entries.end(), held.role == role ? 1 : 0, held.entry);
+  }
+  return entries;
+}
+
 const ConfigEntry* Intake::winner(std::string_view role, std::string_view key) {
   const Held* best = nullptr;
   const Held* rival = nullptr;
@@ -78,8 +125,10 @@ std::optional<Sourced> Intake::take(std::string_view role, std::string_view key)
   const ConfigEntry* const entry = winner(role, key);
   if (entry != nullptr && has_placeholder(entry->value)) {
     refuse(entry->where,
-           fmt::format("{} has the unresolved placeholder {}; give its value with --set, or in another file", key,
-                       entry->value));
+           entry->value == disputed_value
+               ? fmt::format("{} differs between the containers or clients; choose its value with --set", key)
+               : fmt::format("{} has an unresolved placeholder{}; give its value with --set, or in another file", key,
+                             placeholder_name(entry->value)));
   }
   return entry != nullptr ? std::optional(Sourced{entry->value, entry->where}) : std::nullopt;
 }
@@ -103,7 +152,7 @@ void Intake::copy_keys() {
     if (is_pinned(setting)) {
       winner(key.role, key.name);
     } else if (const std::optional<Sourced> value = take(key.role, key.name)) {
-      pin(setting, *value, key.scale);
+      pin_from(key.name, setting, *value, key.scale);
     }
   }
 }
@@ -116,26 +165,28 @@ const Setting& Intake::setting_named(std::string_view name) const {
   return *found;
 }
 
-void Intake::pin(std::string_view name, const Sourced& value, std::int64_t scale) {
+void Intake::pin(std::string_view setting, const Sourced& value, std::int64_t scale) {
+  pin_from(setting, setting, value, scale);
+}
+
+void Intake::pin_from(std::string_view key, std::string_view name, const Sourced& value, std::int64_t scale) {
   const Setting& setting = setting_named(name);
   if (is_pinned(name)) {
     return;
   }
-  // The model has no fractions: librdkafka's linger.ms=0.5 is 0.
-  const std::string_view whole = std::string_view(value.text).substr(0, value.text.find('.'));
-  const bool has_digits_after = value.text.find_first_not_of("0123456789", whole.size() + 1) == std::string::npos;
   const std::optional<std::uint64_t> number =
-      setting.words.empty() && has_digits_after ? parse_count(whole) : std::nullopt;
-  std::int64_t parsed = 0;
-  if (!number) {
-    parsed = parse_at(setting, value);
-  } else if (std::cmp_greater(*number, setting.most / scale)) {
-    parsed = setting.most;
-    note(fmt::format("{}: {} is modelled as {}, the most that the model takes.", value.where, name, parsed));
-  } else {
-    parsed = parse_at(setting, {std::to_string(static_cast<std::int64_t>(*number) * scale), value.where});
-  }
+      setting.words.empty() ? scaled_number(value.text, static_cast<std::uint64_t>(scale)) : std::nullopt;
+  const bool is_beyond = number && std::cmp_greater(*number, setting.most);
+  const std::int64_t parsed =
+      is_beyond ? setting.most
+                : parse_unquoted(key, setting, {number ? std::to_string(*number) : value.text, value.where});
   result_.settings[std::string(name)] = {setting.text(parsed), value.where};
+  // A day's worth, or as many things as a day has milliseconds.
+  if (is_beyond && setting.most < std::chrono::hours(24) / unit_of(name)) {
+    beyond_the_model_.insert(setting.name);
+  } else if (is_beyond) {
+    note(fmt::format("{}: {} is modelled as {}, the most that the model takes.", value.where, name, parsed));
+  }
 }
 
 void Intake::assume(std::string_view setting, std::string value, std::string_view reason) {
@@ -143,14 +194,18 @@ void Intake::assume(std::string_view setting, std::string value, std::string_vie
 }
 
 void Intake::force(std::string_view setting, std::string value, std::string_view reason) {
-  result_.settings.erase(std::string(setting));
-  pin(setting, {std::move(value), std::string(reason)});
+  if (!flag(setting)) {
+    result_.settings.erase(std::string(setting));
+    beyond_the_model_.erase(setting);
+    pin(setting, {std::move(value), std::string(reason)});
+  }
 }
 
 void Intake::cap(std::string_view setting, std::int64_t most) {
   if (value(setting) > most && !flag(setting)) {
     force(setting, std::to_string(most),
-          fmt::format("fewer than the {} at {}, for speed", value(setting),
+          fmt::format("fewer than the {}{} at {}, for speed", value(setting),
+                      beyond_the_model_.contains(setting) ? " or more" : "",
                       result_.settings.at(std::string(setting)).where));
   }
 }
@@ -176,6 +231,10 @@ std::string Intake::cite(std::string_view name) const {
 }
 
 Imported Intake::finish(std::string system, std::vector<std::string_view> shown) && {
+  for (const std::string_view name : beyond_the_model_) {
+    doubt(name, {fmt::format("{}: {} is more than the {} that the model takes",
+                             result_.settings.at(std::string(name)).where, name, value(name))});
+  }
   account_for_unused();
   result_.system = std::move(system);
   result_.shown = std::move(shown);

@@ -1,4 +1,4 @@
-// Which role a key is of, and what to say of those that nothing used.
+// Which role a key is of.
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 #include <fnmatch.h>
@@ -9,17 +9,6 @@
 
 namespace weir::detail {
 namespace {
-
-constexpr std::size_t most_unknown_named = 12;
-
-/// A stray line of a password or a certificate also reads as a key, and must not be printed.
-bool looks_like_a_setting(const ConfigEntry& entry) {
-  constexpr std::size_t longest_key = 90;
-  const std::string& key = entry.key;
-  return entry.value.find_first_not_of('=') != std::string::npos && !key.empty() && key.size() <= longest_key &&
-         key.front() >= 'a' && key.front() <= 'z' &&
-         lowercase(key).find_first_not_of("abcdefghijklmnopqrstuvwxyz._-") == std::string::npos;
-}
 
 template <class Range, class Item>
 bool holds(const Range& range, const Item& item) {
@@ -42,6 +31,11 @@ std::string squashed(std::string_view text) {
 }
 
 bool matches(std::string_view pattern, std::string_view text) {
+  const auto lower = [](char letter) { return std::tolower(static_cast<unsigned char>(letter)); };
+  if (!pattern.empty() && std::isalpha(lower(pattern.front())) != 0 &&
+      (text.empty() || lower(text.front()) != lower(pattern.front()))) {
+    return false;
+  }
   return fnmatch(lowercase(pattern).c_str(), lowercase(text).c_str(), 0) == 0;
 }
 
@@ -97,6 +91,7 @@ void Intake::add_plain(const ConfigFile& file, const ConfigDocument& entries) {
   const bool is_certain = !file.role.empty() || std::ranges::any_of(vocabulary_->markers, [&](const auto& marker) {
     return last_entry(entries, marker.second) != nullptr;
   });
+  const std::size_t first = held_.size();
   for (const ConfigEntry& entry : entries) {
     const std::vector<std::string_view> own = roles_of(entry.key);
     std::vector<std::string_view> fitting;
@@ -115,94 +110,8 @@ void Intake::add_plain(const ConfigFile& file, const ConfigDocument& entries) {
       add(roles.empty() ? std::string_view{} : roles.front(), entry);
     }
   }
-}
-
-bool Intake::is_vouched_for(std::string_view key) const {
-  return std::ranges::any_of(request_->harmless, [&](const Sourced& pattern) { return matches(pattern.text, key); });
-}
-
-void Intake::doubt(std::string_view key, Doubt doubt) {
-  if (is_vouched_for(key)) {
-    note(doubt.sentence + "; --harmless vouches for it.");
-  } else {
-    result_.doubts.push_back(std::move(doubt));
-  }
-}
-
-bool Intake::is_harmless(std::string_view key) const {
-  return std::ranges::any_of(vocabulary_->harmless, [&](std::string_view pattern) { return matches(pattern, key); });
-}
-
-const Vocabulary::Unmodelled* Intake::unmodelled(std::string_view key) const {
-  const auto found =
-      std::ranges::find_if(vocabulary_->unmodelled, [&](const auto& known) { return matches(known.pattern, key); });
-  return found == vocabulary_->unmodelled.end() ? nullptr : &*found;
-}
-
-std::string_view Intake::near_miss(std::string_view key) const {
-  constexpr std::size_t short_key = 10;
-  if (holds(vocabulary_->harmless, key) ||
-      std::ranges::count(vocabulary_->unmodelled, key, &Vocabulary::Unmodelled::pattern) > 0) {
-    return {};
-  }
-  const auto distance_to = [&](const ConfigKey& known) {
-    constexpr auto units = std::to_array<std::string_view>({".ms", "_ms", "Ms", "Millis", "Micros", "Seconds"});
-    const bool lacks_unit = known.name.starts_with(key) && holds(units, known.name.substr(key.size()));
-    return lacks_unit ? 1 : spelling_distance(key, known.name);
-  };
-  const ConfigKey& nearest = *std::ranges::min_element(vocabulary_->keys, {}, distance_to);
-  return distance_to(nearest) <= (key.size() < short_key ? 1U : 2U) ? nearest.name : std::string_view{};
-}
-
-void Intake::require_recognised(const ConfigFile& file, bool is_known) {
-  const auto is_own = [&](const Held& held) {
-    const std::string& key = held.entry.key;
-    return !roles_of(key).empty() || (!held.role.empty() && (unmodelled(key) != nullptr || is_harmless(key))) ||
-           holds(vocabulary_->harmless, key);
-  };
-  const std::span<const Held> added = std::span(held_).subspan(std::exchange(recognised_through_, held_.size()));
-  if (is_known || std::ranges::any_of(added, is_own)) {
-    return;
-  }
-  for (const Held& held : added) {
-    if (const std::string_view near = near_miss(held.entry.key); !near.empty()) {
-      refuse(held.entry.where, fmt::format("no {} setting is in this file; is {} meant to be {}?", protocol_->name,
-                                           held.entry.key, near));
-    }
-  }
-  refuse(file.path, fmt::format("no {} setting is in this file", protocol_->name));
-}
-
-void Intake::account_for_unused() {
-  std::vector<std::string> unknown;
-  for (const auto& [role, entry, rank, is_used] : held_) {
-    if (is_used) {
-      continue;
-    }
-    const std::vector<std::string_view> roles = roles_of(entry.key);
-    const Vocabulary::Unmodelled* const risk = unmodelled(entry.key);
-    if (holds(roles, role)) {
-      doubt(entry.key, {fmt::format("{}: the {}'s {} is not modelled", entry.where, role, entry.key)});
-    } else if (!roles.empty()) {
-      warn(fmt::format("{}: {} is a setting of the {}, so the {} ignores it.", entry.where, entry.key, roles.front(),
-                       role));
-    } else if (const std::string_view near = near_miss(entry.key); !near.empty()) {
-      warn(fmt::format("{}: {} has no effect; is it meant to be {}?", entry.where, entry.key, near));
-    } else if (risk != nullptr && !entry.value.empty() && lowercase(entry.value) != lowercase(risk->assumed)) {
-      const std::string assumed = risk->assumed.empty() ? "" : fmt::format(", and the model assumes {}", risk->assumed);
-      doubt(entry.key,
-            {fmt::format("{}: {} is not modelled{}", entry.where, entry.key, assumed), risk->properties, risk->faults});
-    } else if (risk != nullptr || is_harmless(entry.key) || is_vouched_for(entry.key) || entry.value.empty()) {
-      count_harmless();
-    } else {
-      unknown.push_back(looks_like_a_setting(entry) ? fmt::format("{} ({})", entry.key, entry.where) : entry.where);
-    }
-  }
-  if (!unknown.empty()) {
-    const std::size_t named = std::min(unknown.size(), most_unknown_named);
-    doubt({fmt::format("Weir does not know whether these affect delivery: {}{}; if not, say so with --harmless KEY",
-                       fmt::join(std::span(unknown).first(named), ", "),
-                       named < unknown.size() ? fmt::format(", and {} more", unknown.size() - named) : "")});
+  for (Held& held : std::span(held_).subspan(first)) {
+    held.has_named_role = !file.role.empty();
   }
 }
 

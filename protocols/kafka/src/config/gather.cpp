@@ -1,7 +1,5 @@
-// The shapes that Kafka's settings come in: plain keys, a container's variables, Strimzi resources and topic
-// descriptions.
+// The shapes that Kafka's settings come in: plain keys and containers' variables, beside resources and Spring's files.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include <boost/algorithm/string/replace.hpp>
 #include <weir/detail/spelling.hpp>
@@ -19,12 +17,7 @@ using detail::last_entry;
 
 /// A variable overrides a mounted file, whichever is named first.
 constexpr int variable_rank = 1;
-
-bool is_of_launcher(std::string_view name) {
-  return std::ranges::any_of(
-      std::array{"*OPTS", "JMX_*", "LOG4J_*", "TOOLS_*", "VERSION", "HOME", "DEBUG", "LOG", "KRAFT_*", "ENABLE_KRAFT"},
-      [&](const char* pattern) { return detail::matches(pattern, name); });
-}
+constexpr int deciding_rank = 2;
 
 /// The broker's name for a variable of the Apache, Confluent or Bitnami image.
 std::optional<std::string> key_of_variable(std::string_view name) {
@@ -33,7 +26,9 @@ std::optional<std::string> key_of_variable(std::string_view name) {
   if (name.starts_with(bitnami)) {
     return boost::replace_all_copy(detail::lowercase(name.substr(bitnami.size())), "_", ".");
   }
-  if (!name.starts_with(apache) || is_of_launcher(name.substr(apache.size()))) {
+  if (!name.starts_with(apache) || matches_one_of({"*OPTS", "JMX_*", "LOG4J_*", "TOOLS_*", "VERSION", "HOME", "DEBUG",
+                                                   "LOG", "KRAFT_*", "ENABLE_KRAFT", "EXTRA_FLAGS"},
+                                                  name.substr(apache.size()))) {
     return std::nullopt;
   }
   std::string key = boost::replace_all_copy(detail::lowercase(name.substr(apache.size())), "_", ".");
@@ -46,149 +41,150 @@ bool has_variables(const ConfigDocument& document) {
   return std::ranges::any_of(document, [](const ConfigEntry& entry) { return entry.key.starts_with("KAFKA_"); });
 }
 
-void gather_variables(Intake& intake, const ConfigFile& file, const ConfigDocument& document) {
-  const std::string_view of =
-      file.role.empty() ? role::broker
-                        : detail::find_named(vocabulary().roles, {file.role, "--config"}, "role", std::identity{});
-  for (const ConfigEntry& entry : document) {
-    if (const std::optional<std::string> key = key_of_variable(entry.key)) {
-      intake.add(of, {*key, entry.value, entry.where}, variable_rank);
-    } else {
-      intake.count_harmless();
+/// An application's KAFKA_BOOTSTRAP_SERVERS also reads as a broker's variable.
+bool is_only_of_brokers(const ConfigEntry& entry) {
+  const auto is_read = [&](const detail::ConfigKey& known) {
+    return known.role == role::broker && known.name == entry.key;
+  };
+  return std::ranges::any_of(vocabulary().keys, is_read) ||
+         matches_one_of({"node.id", "broker.id", "log.*", "listener*", "advertised.*", "controller.*", "offsets.*"},
+                        entry.key);
+}
+
+/// Nothing stands for a cluster whose brokers differ, so what they do not all say alike is refused if it is read.
+void add_disputes(Intake& intake, const std::vector<ConfigDocument>& nodes) {
+  const auto is_broker = [](const ConfigDocument& node) {
+    return std::ranges::any_of(vocabulary().markers,
+                               [&](const auto& marker) { return last_entry(node, marker.second) != nullptr; });
+  };
+  for (const detail::ConfigKey& known : vocabulary().keys) {
+    std::set<std::string> values;
+    const ConfigEntry* given = nullptr;
+    for (const ConfigDocument& node : nodes) {
+      const ConfigEntry* const entry = last_entry(node, known.name);
+      given = entry != nullptr ? entry : given;
+      if (entry != nullptr || is_broker(node)) {
+        values.insert(entry != nullptr ? entry->value : "");
+      }
+    }
+    if (known.role == role::broker && given != nullptr && values.size() > 1) {
+      intake.add(role::broker, {given->key, std::string(detail::disputed_value), given->where}, deciding_rank);
     }
   }
 }
 
-std::optional<Sourced> value_at(const ConfigDocument& document, std::string_view key) {
-  const ConfigEntry* const entry = last_entry(document, key);
-  return entry != nullptr ? std::optional(Sourced{entry->value, entry->where}) : std::nullopt;
-}
+class Gathering {
+ public:
+  Gathering(Intake& intake, const detail::ImportRequest& request)
+      : intake_(&intake),
+        request_(&request),
+        topic_(choose_topic(intake, request)),
+        has_spring_(std::ranges::any_of(request.files, is_spring)) {}
 
-std::string text_at(const ConfigDocument& document, std::string_view key) {
-  return value_at(document, key).value_or(Sourced{}).text;
-}
-
-std::string topic_name(const ConfigDocument& document) {
-  return last_entry(document, "spec.topicName") != nullptr ? text_at(document, "spec.topicName")
-                                                           : text_at(document, "metadata.name");
-}
-
-void add_under(Intake& intake, const ConfigDocument& document, std::string_view prefix, std::string_view of) {
-  for (const auto& [key, value, where] : document) {
-    if (key.starts_with(prefix)) {
-      intake.add(of, {key.substr(prefix.size()), value, where});
-    } else if (of == role::topic && (key == "spec.partitions" || key == "spec.replicas")) {
-      intake.add(of, {key == "spec.partitions" ? "partitions" : "replication.factor", value, where});
-    } else if (key.ends_with("storage.type") && value == "ephemeral") {
-      intake.warn(where + ": with ephemeral storage, a pod that is replaced has lost its disk.");
-    } else {
-      intake.count_harmless();
+  Surroundings finish() && {
+    for (const ConfigFile& file : request_->files) {
+      add_file(file);
     }
+    add_controller();
+    surroundings_.has_brokers_file |= std::ranges::any_of(intake_->entries_of(role::broker), is_only_of_brokers);
+    // A description says what is so, whatever the brokers' files say.
+    for (const ConfigEntry& entry : surroundings_.internal_topics) {
+      intake_->add(role::broker, entry, deciding_rank + 1);
+    }
+    gather_spring(*intake_, *request_, surroundings_);
+    return std::move(surroundings_);
   }
-}
 
-void add_brokers(Surroundings& surroundings, const std::optional<Sourced>& replicas) {
-  if (!replicas) {
-    return;
-  }
-  const std::optional<std::uint64_t> count = detail::parse_count(replicas->text);
-  if (!count) {
-    detail::refuse(replicas->where, "replicas is not a whole number");
-  }
-  const std::uint64_t before = detail::parse_count(surroundings.brokers.value_or(Sourced{}).text).value_or(0);
-  surroundings.brokers = {std::to_string(before + *count), replicas->where};
-}
-
-std::string choose_topic(const Intake& intake, const detail::ImportRequest& request) {
-  std::set<std::string> names;
-  for (const ConfigFile& file : request.files) {
+ private:
+  void add_file(const ConfigFile& file) {
+    const bool is_of_spring = is_spring(file);
+    const bool has_containers = std::ranges::any_of(file.documents, has_variables);
+    const bool has_resources = std::ranges::any_of(file.documents, is_resource);
+    const std::string_view of =
+        file.role.empty() ? role::broker
+                          : detail::find_named(vocabulary().roles, {file.role, "--config"}, "role", std::identity{});
+    const bool is_of_client = of == role::producer || of == role::consumer;
+    if (!file.role.empty() && !has_containers && (is_of_client ? has_resources : is_of_spring)) {
+      detail::refuse(file.path, fmt::format("this is not the {}'s file; leave the role out", of));
+    }
+    bool is_known = is_of_spring;
+    std::vector<ConfigDocument> nodes;
     for (const ConfigDocument& document : file.documents) {
-      if (text_at(document, "kind") == "KafkaTopic") {
-        names.insert(topic_name(document));
+      const bool is_for_spring = is_of_spring || (has_spring_ && is_environment(document));
+      if (is_resource(document)) {
+        is_known = gather_resource(*intake_, document, topic_, surroundings_) || is_known;
+      } else if (has_containers || is_for_spring || (file.has_nulls && is_environment(document))) {
+        nodes.push_back(keys_of_variables(document, file, is_for_spring));
+        is_known = set_controller_aside(nodes.back()) || is_known || is_for_spring;
+      } else {
+        ConfigDocument entries = document;
+        std::ranges::transform(document, entries.begin(), [&](const ConfigEntry& entry) { return read(entry, file); });
+        is_known = set_controller_aside(entries) || is_known;
+        intake_->add_plain(file, entries);
       }
     }
+    for (const ConfigDocument& node : nodes) {
+      std::ranges::for_each(node, [&](const ConfigEntry& entry) { intake_->add(of, entry, variable_rank); });
+    }
+    add_disputes(*intake_, is_of_client ? std::vector<ConfigDocument>{} : nodes);
+    surroundings_.has_brokers_beside_spring |= is_of_spring && (has_containers || has_resources);
+    intake_->require_recognised(file, is_known);
   }
-  if (const std::optional<Sourced> chosen = intake.flag("--topic")) {
-    return detail::find_named(names, *chosen, "topic", std::identity{});
-  }
-  std::erase_if(names, [](const std::string& name) { return name.starts_with("__"); });
-  if (names.size() > 1) {
-    constexpr std::size_t most_named = 10;
-    const std::vector<std::string> some(
-        names.begin(), std::next(names.begin(), static_cast<std::ptrdiff_t>(std::min(names.size(), most_named))));
-    detail::refuse({}, fmt::format("the files describe {} topics, such as {}; choose one with --topic", names.size(),
-                                   fmt::join(some, ", ")));
-  }
-  return names.empty() ? "" : *names.begin();
-}
 
-void require_one_cluster(const detail::ImportRequest& request) {
-  std::optional<Sourced> first;
-  for (const ConfigFile& file : request.files) {
-    for (const ConfigDocument& document : file.documents) {
-      const std::string kind = text_at(document, "kind");
-      const std::optional<Sourced> cluster =
-          value_at(document, kind == "Kafka" ? "metadata.name" : "metadata.labels.strimzi.io/cluster");
-      if (!cluster || !kind.starts_with("Kafka")) {
-        continue;
-      }
-      if (first && first->text != cluster->text) {
-        detail::refuse(cluster->where, fmt::format("this is of the cluster {}, and {} of {}; audit one at a time",
-                                                   cluster->text, first->where, first->text));
-      }
-      first = cluster;
-    }
+  [[nodiscard]] ConfigEntry read(const ConfigEntry& entry, const ConfigFile& file) const {
+    require_plain(*intake_, entry);
+    return as_kafka_reads(entry, file.has_nulls);
   }
-}
 
-/// False if it is no resource of Strimzi's.
-bool gather_resource(Intake& intake, const ConfigDocument& document, const std::string& topic,
-                     Surroundings& surroundings) {
-  const std::string kind = text_at(document, "kind");
-  if (kind == "Kafka") {
-    add_under(intake, document, "spec.kafka.config.", role::broker);
-    add_brokers(surroundings, value_at(document, "spec.kafka.replicas"));
-    surroundings.broker_version = value_at(document, "spec.kafka.version");
-  } else if (kind == "KafkaNodePool") {
-    const auto is_broker = [](const ConfigEntry& entry) {
-      return entry.key.starts_with("spec.roles") && entry.value == "broker";
-    };
-    if (std::ranges::any_of(document, is_broker)) {
-      add_under(intake, document, "spec.config.", role::broker);
-      add_brokers(surroundings, value_at(document, "spec.replicas"));
+  ConfigDocument keys_of_variables(const ConfigDocument& variables, const ConfigFile& file, bool is_for_spring) {
+    ConfigDocument entries;
+    for (const ConfigEntry& variable : variables) {
+      const std::optional<std::string> key = key_of_variable(variable.key);
+      // An application's variables often begin with KAFKA_ too.
+      const bool fills_placeholder = key && is_for_spring && is_referred_to(*request_, variable.key);
+      if (key && !fills_placeholder && !(intake_->is_vouched_for(variable.key) && !intake_->is_known(*key))) {
+        entries.push_back(read({*key, variable.value, variable.where}, file));
+      } else if (!is_for_spring || (!key && variable.key.starts_with("KAFKA_"))) {
+        account_for_own(*intake_, *request_, variable);
+      }
     }
-  } else if (kind == "KafkaTopic" && topic_name(document) == topic) {
-    add_under(intake, document, "spec.config.", role::topic);
+    return entries;
   }
-  return kind == "Kafka" || kind == "KafkaNodePool" || kind == "KafkaTopic";
-}
+
+  /// Takes the entries if they are of a controller that is no broker.
+  bool set_controller_aside(ConfigDocument& entries) {
+    const ConfigEntry* const roles = last_entry(entries, "process.roles");
+    if (roles != nullptr && roles->value == "broker") {
+      surroundings_.lone_broker = roles->where;
+    }
+    if (roles == nullptr || roles->value != "controller") {
+      return false;
+    }
+    std::ranges::move(std::exchange(entries, {}), std::back_inserter(surroundings_.controller));
+    return true;
+  }
+
+  void add_controller() {
+    const bool has_broker = intake_->has(role::broker);
+    for (const ConfigEntry& entry : surroundings_.controller) {
+      const bool decides =
+          matches_one_of({"unclean.*", "auto.leader.*", "leader.imbalance.*", "broker.session.*"}, entry.key);
+      decides || !has_broker ? intake_->add(role::broker, entry, deciding_rank) : intake_->count_harmless();
+    }
+  }
+
+  Intake* intake_;
+  const detail::ImportRequest* request_;
+  std::string topic_;
+  bool has_spring_;
+  Surroundings surroundings_;
+};
 
 }  // namespace
 
 Surroundings gather(Intake& intake, const detail::ImportRequest& request) {
-  Surroundings surroundings;
   require_one_cluster(request);
-  const std::string topic = choose_topic(intake, request);
-  const bool has_spring = std::ranges::any_of(request.files, is_spring);
-  for (const ConfigFile& file : request.files) {
-    const bool is_of_spring = is_spring(file);
-    bool is_known = is_of_spring;
-    for (const ConfigDocument& document : file.documents) {
-      const bool is_resource = gather_resource(intake, document, topic, surroundings);
-      if (!is_resource && has_variables(document)) {
-        gather_variables(intake, file, document);
-      } else if (has_spring && is_environment(document)) {
-        is_known = true;  // It may fill placeholders.
-      } else if (!is_resource && !is_of_spring && last_entry(document, "apiVersion") == nullptr) {
-        intake.add_plain(file, document);
-      }
-      is_known = is_known || is_resource;
-      surroundings.has_brokers_beside_spring |= is_of_spring && (is_resource || has_variables(document));
-    }
-    intake.require_recognised(file, is_known);
-  }
-  gather_spring(intake, request, surroundings);
-  return surroundings;
+  return Gathering(intake, request).finish();
 }
 
 }  // namespace weir::kafka

@@ -13,75 +13,114 @@ using detail::Version;
 
 constexpr std::string_view in_flight = "max.in.flight.requests.per.connection";
 constexpr std::string_view idempotence = "enable.idempotence";
-constexpr std::string_view replication_factor = "default.replication.factor";
 constexpr const char* largest_int = "2147483647";
+
+/// The model counts whole milliseconds. A batch that waits less than one more is only larger, which seeds vary anyway.
+Sourced rounded_up(const Sourced& time) {
+  const std::size_t point = time.text.find('.');
+  const std::optional<std::uint64_t> whole = detail::parse_count(time.text.substr(0, point));
+  if (!whole || point == std::string::npos ||
+      time.text.find_first_not_of("0123456789", point + 1) != std::string::npos ||
+      time.text.find_first_not_of('0', point + 1) == std::string::npos) {
+    return time;
+  }
+  return {std::to_string(*whole + 1), time.where + ", rounded up"};
+}
 
 class Interpretation {
  public:
   Interpretation(const Protocol& protocol, const detail::ImportRequest& request)
-      : intake_(protocol, request, vocabulary()), surroundings_(gather(intake_, request)) {}
+      : intake_(protocol, request, vocabulary()),
+        surroundings_(gather(intake_, request)),
+        chosen_(choose_client(intake_, request, surroundings_.is_spring)),
+        is_librdkafka_(chosen_.name == "librdkafka") {}
 
   detail::Imported finish() && {
     identify();
+    refuse_rival_aliases();
     intake_.copy_keys();
     read_producer();
     is_librdkafka_ ? assume_librdkafka() : assume_java();
     settle_idempotence();
-    read_cluster();
+    read_cluster(intake_, surroundings_);
     std::vector<std::string_view> shown{"acks",
                                         idempotence,
                                         "retries",
                                         in_flight,
-                                        replication_factor,
+                                        "default.replication.factor",
                                         "min.insync.replicas",
                                         "unclean.leader.election.enable",
                                         "flush.messages"};
-    if (intake_.has(role::consumer) || intake_.flag("--commit-style") || intake_.flag("consumers")) {
-      read_consumer();
-      read_commit_style();
+    if (read_group(intake_, surroundings_, chosen_, client_)) {
       shown.insert(shown.end(), {"enable.auto.commit", "auto.offset.reset", "isolation.level", "sink"});
-    } else {
-      intake_.assume("consumers", "0", "no consumer's settings were given");
     }
+    read_others_timeouts();
     follow_releases(intake_, broker_, client_);
-    return std::move(intake_).finish(fmt::format("{} with {}", broker_.name, client_.name), std::move(shown));
+    doubt_internal_topics(intake_, surroundings_);
+    const bool has_consumers = intake_.value("consumers") > 0;
+    detail::Imported imported =
+        std::move(intake_).finish(fmt::format("{} with {}", broker_.name, client_.name), std::move(shown));
+    // Whoever audits a broker's file has consumers too, and must not be given a pass because none was described.
+    for (Doubt& doubt : imported.doubts) {
+      if (!has_consumers && doubt.properties == consumers_properties()) {
+        doubt.sentence += "; it bears on consumers, so give their settings to have the rest judged";
+        doubt.properties.clear();
+      }
+    }
+    return imported;
   }
 
  private:
   void identify() {
-    constexpr auto clients = std::to_array<std::string_view>({"java", "spring", "librdkafka"});
-    std::string_view client = surroundings_.is_spring ? "spring" : "java";
-    if (const std::optional<Sourced> named =
-            intake_.flag("--client") ? intake_.flag("--client") : intake_.flag("client")) {
-      client = detail::find_named(clients, {detail::lowercase(named->text), named->where}, "client", std::identity{});
-    } else if (const std::string_view key = librdkafka_key(); !key.empty()) {
-      client = "librdkafka";
-      intake_.note(fmt::format("The client is taken to be librdkafka, since only it has {}.", key));
+    const std::optional<Sourced> held_to = protocol_version_of(intake_);
+    std::optional<Sourced> version;
+    for (const auto& said :
+         {intake_.flag("--broker-version"), surroundings_.broker_version, held_to, zookeeper_of(intake_)}) {
+      version = version ? version : said;
     }
-    is_librdkafka_ = client == "librdkafka";
-    is_spring_ = client == "spring";
-    if (!is_librdkafka_ && !librdkafka_key().empty()) {
-      detail::refuse("--client",
-                     fmt::format("{} is a setting of librdkafka, which the Java client ignores", librdkafka_key()));
+    broker_ = broker_release(version);
+    client_ = client_release(chosen_.name, intake_.flag("--client-version"));
+    if (held_to && Version::parse(*held_to) < Version{{broker_.version.parts[0], broker_.version.parts[1]}}) {
+      intake_.doubt("inter.broker.protocol.version",
+                    {fmt::format("{}: inter.broker.protocol.version holds back some of {}; name that version with "
+                                 "--broker-version",
+                                 held_to->where, broker_.name)});
     }
-    const std::optional<Sourced> broker_version = intake_.flag("--broker-version");
-    broker_ = broker_release(broker_version ? broker_version : surroundings_.broker_version);
-    client_ = client_release(client, intake_.flag("--client-version"));
     if (is_librdkafka_) {
       intake_.pin("client", {"librdkafka", "the client"});
     }
   }
 
-  [[nodiscard]] std::string_view librdkafka_key() const {
-    for (const std::string_view key :
-         {"request.required.acks", "max.in.flight", "message.send.max.retries", "message.timeout.ms",
-          "queue.buffering.max.ms", "queue.buffering.max.messages", "metadata.broker.list", "enable.auto.offset.store",
-          "fetch.wait.max.ms", "fetch.message.max.bytes"}) {
-      if (intake_.has(role::producer, key) || intake_.has(role::consumer, key)) {
-        return key;
+  /// librdkafka takes the one that its program sets last, which a file does not show.
+  void refuse_rival_aliases() {
+    constexpr auto aliases = std::to_array<std::array<std::string_view, 3>>(
+        {{role::producer, "acks", "request.required.acks"},
+         {role::producer, in_flight, "max.in.flight"},
+         {role::producer, "retries", "message.send.max.retries"},
+         {role::producer, "linger.ms", "queue.buffering.max.ms"},
+         {role::producer, "delivery.timeout.ms", "message.timeout.ms"},
+         {role::consumer, "max.partition.fetch.bytes", "fetch.message.max.bytes"}});
+    for (const auto& [of, name, alias] : aliases) {
+      if (intake_.has(of, name) && intake_.has(of, alias) && !intake_.is_pinned(name)) {
+        const Sourced one = intake_.take(of, name).value_or(Sourced{});
+        if (intake_.take(of, alias).value_or(one).text != one.text) {
+          detail::refuse(one.where, fmt::format("{} and {} are one setting, and they differ", name, alias));
+        }
       }
     }
-    return {};
+  }
+
+  /// Nothing if the user has set it.
+  std::optional<Sourced> producers(std::string_view setting, std::initializer_list<std::string_view> keys) {
+    std::optional<Sourced> value;
+    for (const std::string_view key : keys) {
+      if (value || intake_.is_pinned(setting)) {
+        intake_.place_of(role::producer, key);
+      } else {
+        value = intake_.take(role::producer, key);
+      }
+    }
+    return value;
   }
 
   void by_client(bool applies, std::string_view setting, const char* value) {
@@ -93,13 +132,16 @@ class Interpretation {
     if (const std::optional<std::string> where = intake_.place_of(role::producer, "transactional.id")) {
       intake_.pin("transactional.id", {"each", *where});
     }
-    for (const std::string_view key : {"delivery.timeout.ms", "message.timeout.ms"}) {
-      if (intake_.is_pinned("delivery.timeout.ms")) {
-        intake_.place_of(role::producer, key);
-      } else if (const std::optional<Sourced> limit = intake_.take(role::producer, key)) {
-        intake_.pin("delivery.timeout.ms",
-                    {is_librdkafka_ && limit->text == "0" ? largest_int : limit->text, limit->where});
-      }
+    if (const auto limit = producers("delivery.timeout.ms", {"delivery.timeout.ms", "message.timeout.ms"})) {
+      intake_.pin("delivery.timeout.ms",
+                  {is_librdkafka_ && limit->text == "0" ? largest_int : limit->text, limit->where});
+    }
+    if (const auto limit =
+            producers("request.timeout.ms", {is_librdkafka_ ? "socket.timeout.ms" : "request.timeout.ms"})) {
+      intake_.pin("request.timeout.ms", *limit);
+    }
+    if (const auto linger = producers("linger.ms", {"linger.ms", "queue.buffering.max.ms"})) {
+      intake_.pin("linger.ms", is_librdkafka_ ? rounded_up(*linger) : *linger);
     }
     asks_for_idempotence_ = intake_.is_pinned(idempotence) && intake_.is(idempotence, "true");
   }
@@ -118,12 +160,32 @@ class Interpretation {
     by_client(!wants_idempotence() && client_.version < Version{{3}}, "acks", "1");
     by_client(!wants_idempotence() && client_.version < Version{{2, 1}}, "retries", "0");
     by_client(client_.version < Version{{4}}, "linger.ms", "0");
+    if (const std::int64_t least = intake_.value("linger.ms") + intake_.value("request.timeout.ms");
+        least > intake_.value("delivery.timeout.ms")) {
+      intake_.assume("delivery.timeout.ms", std::to_string(least), "Java raises it to linger.ms + request.timeout.ms");
+    }
   }
 
   void assume_librdkafka() {
     by_client(!wants_idempotence(), idempotence, "false");
     by_client(!wants_idempotence(), in_flight, "1000000");
     by_client(!wants_idempotence() && client_.version < Version{{1, 5, 2}}, "retries", "2");
+    by_client(client_.version < Version{{1, 2}}, "linger.ms", "0");
+    by_client(client_.version < Version{{1, 5}}, "linger.ms", "1");  // 0.5, rounded up.
+    if (!intake_.is("transactional.id", "unset") ||
+        intake_.flag("--commit-style").value_or(Sourced{}).text == "transaction") {
+      constexpr std::int64_t margin = 100;
+      constexpr std::int64_t least = 900;
+      const std::int64_t limit = intake_.value("transaction.timeout.ms");
+      intake_.assume("delivery.timeout.ms", std::to_string(limit), "librdkafka takes it from transaction.timeout.ms");
+      intake_.assume("request.timeout.ms", std::to_string(std::max(limit - margin, least)),
+                     "librdkafka takes socket.timeout.ms from transaction.timeout.ms");
+      if (intake_.value("delivery.timeout.ms") > limit) {
+        detail::refuse({}, fmt::format("librdkafka refuses to start: {} is above {}",
+                                       intake_.cite("delivery.timeout.ms"), intake_.cite("transaction.timeout.ms")));
+      }
+    }
+    intake_.assume("request.timeout.ms", "60000", "librdkafka's limit on a request is socket.timeout.ms");
     by_client(true, "delivery.timeout.ms", "300000");
     by_client(true, "batch.size", "1000000");
     // It has no rule that ties these two, and the earlier one ends a request.
@@ -143,6 +205,11 @@ class Interpretation {
                                       : has_too_many                  ? in_flight
                                                                       : "";
     if (obstacle.empty()) {
+      if (chosen_.in_doubt_at && !wants_idempotence()) {
+        intake_.doubt({*chosen_.in_doubt_at + ": enable.idempotence is on by default in the Java client and off in "
+                                              "librdkafka; say which this is with --client",
+                       {"stored-once", "stream-order", "replay", "at-most-once"}});
+      }
       return;
     }
     if (wants_idempotence() || (has_too_many && obstacle == in_flight && client_.version >= Version{{4}})) {
@@ -154,127 +221,35 @@ class Interpretation {
     intake_.force(idempotence, "false", fmt::format("turned off by {}", obstacle));
   }
 
-  void read_cluster() {
-    if (const std::optional<std::string> where = intake_.place_of(role::broker, "zookeeper.connect")) {
-      intake_.warn(*where + ": the model's controller is KRaft's, where this cluster has ZooKeeper.");
-      intake_.assume("eligible.leader.replicas.version", "0", "ZooKeeper has none");
-    }
-    const std::int64_t copies = intake_.value(replication_factor);
-    if (surroundings_.brokers) {
-      intake_.pin("brokers", *surroundings_.brokers);
-      intake_.cap("brokers", copies + 1);
-    }
-    intake_.assume("brokers", std::to_string(copies), "one for each replica");
-    intake_.cap("num.partitions", 3);
-    if (intake_.value("min.insync.replicas") > 1 && !intake_.is("acks", "all")) {
-      intake_.note(
-          fmt::format("{} holds up no write under {}.", intake_.cite("min.insync.replicas"), intake_.cite("acks")));
-    }
-    if (intake_.is_pinned("flush.ms") && !intake_.is_pinned("log.flush.scheduler.interval.ms")) {
-      intake_.warn(intake_.cite("flush.ms") + " does nothing unless log.flush.scheduler.interval.ms is set.");
-    }
-  }
-
-  void read_consumer() {
-    intake_.place_of(role::consumer, "group.id");
-    if (const std::optional<std::string> where = intake_.place_of(role::consumer, "group.instance.id")) {
-      intake_.pin("group.instance.id", {"each", *where});
-    }
-    if (surroundings_.concurrency && detail::parse_count(surroundings_.concurrency->text).value_or(0) > 2) {
-      intake_.pin("consumers", *surroundings_.concurrency);
-      intake_.cap("consumers", 3);
-    }
-    intake_.assume("consumers", "2", "enough for a rebalance");
-    by_client(is_librdkafka_, "isolation.level", "read_committed");
-    by_client(client_.version < (is_librdkafka_ ? Version{{1, 7}} : Version{{3}}), "session.timeout.ms", "10000");
-    read_word("auto.offset.reset", {{"earliest", "earliest"},
-                                    {"smallest", "earliest"},
-                                    {"beginning", "earliest"},
-                                    {"latest", "latest"},
-                                    {"largest", "latest"},
-                                    {"end", "latest"},
-                                    {"none", "none"},
-                                    {"error", "none"}});
-    // A group takes the first strategy, and is cooperative only if all of them are.
-    read_word("partition.assignment.strategy", {{"*cooperativestickyassignor", "cooperative-sticky"},
-                                                {"cooperative-sticky", "cooperative-sticky"},
-                                                {"*cooperativestickyassignor,*", "sticky"},
-                                                {"*range*", "range"},
-                                                {"*roundrobin*", "roundrobin"},
-                                                {"*sticky*", "sticky"}});
-  }
-
-  /// Of a list, the first item decides; a pattern with a comma can look at the rest.
-  void read_word(std::string_view key, std::initializer_list<std::pair<std::string_view, std::string_view>> words) {
-    if (intake_.is_pinned(key)) {
-      intake_.place_of(role::consumer, key);
-      return;
-    }
-    const std::optional<Sourced> given = intake_.take(role::consumer, key);
-    if (!given) {
-      return;
-    }
-    const std::size_t comma = given->text.find(',');
-    const std::string first = std::string(detail::trim(given->text.substr(0, comma)));
-    for (const auto& [pattern, word] : words) {
-      if (detail::matches(pattern, comma == std::string::npos ? first : first + ",") ||
-          (word != "cooperative-sticky" && detail::matches(pattern, first))) {
-        intake_.pin(key, {std::string(word), given->where});
-        return;
+  /// The model has the producer's limit for every request. Faults make requests time out whatever the limit is, so
+  /// another matters only if it is short enough to end healthy ones.
+  void read_others_timeouts() {
+    constexpr std::uint64_t ample = 1000;
+    const auto read = [&](std::string_view of, std::string_view key, std::vector<std::string_view> properties) {
+      const std::optional<Sourced> limit = intake_.take(of, key);
+      if (limit && detail::parse_count(limit->text).value_or(0) < ample) {
+        intake_.doubt(key, {fmt::format("{}: the {}'s {} is not modelled, and the model assumes {} or more",
+                                        limit->where, of, key, ample),
+                            std::move(properties)});
       }
+    };
+    read(role::broker, "request.timeout.ms", {"progress"});
+    read(role::consumer, "request.timeout.ms", {"progress"});
+    read(role::consumer, "socket.timeout.ms", {"progress"});
+    // librdkafka only passes it on, as how long a leader waits for its followers.
+    if (is_librdkafka_) {
+      read(role::producer, "request.timeout.ms", {"progress", "stored-once", "stream-order", "at-most-once"});
     }
-    if (!given->text.starts_with("by_duration:") && std::ranges::count(given->text, '.') < 2) {
-      intake_.pin(key, *given);
-    }
-    intake_.warn(fmt::format("{}: this {} is not modelled, so the default is taken.", given->where, key));
-  }
-
-  void read_commit_style() {
-    constexpr auto styles = std::to_array<std::string_view>({"auto", "after", "before", "transaction", "threads"});
-    const std::optional<Sourced> flag = intake_.flag("--commit-style");
-    const std::string_view style = flag ? detail::find_named(styles, *flag, "commit style", std::identity{}) : "";
-    if (style == "threads") {
-      intake_.pin("workers", {"3", "--commit-style"});
-    } else if (!style.empty()) {
-      intake_.force("enable.auto.commit", style == "auto" ? "true" : "false", "--commit-style");
-      intake_.pin("commit", {style == "auto" ? "after" : std::string(style), "--commit-style"});
-    }
-    if (is_spring_) {
-      intake_.assume("enable.auto.commit", "false", "Spring's listener containers turn it off");
-      intake_.warn(
-          "Spring's default error handler skips a record after ten failed attempts; the model's processing does not "
-          "fail.");
-    }
-    if (const std::optional<Sourced>& mode = surroundings_.ack_mode) {
-      constexpr auto modes = std::to_array<std::string_view>(
-          {"batch", "record", "time", "count", "counttime", "manual", "manualimmediate"});
-      const bool is_manual =
-          detail::find_named(modes, {detail::squashed(mode->text), mode->where}, "ack mode", std::identity{})
-              .starts_with("manual");
-      if (is_manual && intake_.is("enable.auto.commit", "true")) {
-        detail::refuse(mode->where, "Spring refuses a manual ack mode with " + intake_.cite("enable.auto.commit"));
-      }
-      if (!is_manual) {
-        intake_.pin("commit", {"after", mode->where});
-      }
-    }
-    if (intake_.is("enable.auto.commit", "false")) {
-      intake_.assume("commit", "after", "the application commits after processing; see --commit-style");
-    } else if (is_librdkafka_ && intake_.is("enable.auto.offset.store", "true")) {
-      intake_.warn(intake_.cite("enable.auto.offset.store") +
-                   " lets librdkafka commit a record before it is processed.");
-    }
-    if (intake_.is("commit", "transaction")) {
-      intake_.assume("sink", "topic", "the transaction's output is the effect");
-    }
+    intake_.place_of(role::consumer, "retry.backoff.ms");
+    intake_.place_of(role::consumer, "retry.backoff.max.ms");
   }
 
   detail::Intake intake_;
   Surroundings surroundings_;
+  Client chosen_;
+  bool is_librdkafka_;
   Release broker_;
   Release client_;
-  bool is_librdkafka_ = false;
-  bool is_spring_ = false;
   bool asks_for_idempotence_ = false;
 };
 

@@ -1,5 +1,4 @@
-// Every key that Kafka's files may have: those that the model reads, those that it ought to, and those that do not
-// matter.
+// The keys of Kafka's files that the model reads, and those that it ought to.
 #include "config.hpp"
 
 namespace weir::kafka {
@@ -35,9 +34,13 @@ std::vector<ConfigKey> cluster_keys() {
                            {broker, "log.retention.ms", "retention.ms"},
                            {broker, "log.retention.minutes", "retention.ms", 60'000},
                            {broker, "log.retention.hours", "retention.ms", 3'600'000},
-                           {broker, "zookeeper.session.timeout.ms", "broker.session.timeout.ms"},
-                           {broker, "zookeeper.connect", by_hand},
-                           {broker, "request.timeout.ms", by_hand}});
+                           {broker, "zookeeper.session.timeout.ms", "broker.session.timeout.ms"}});
+  for (const std::string_view name :
+       {"zookeeper.connect", "process.roles", "inter.broker.protocol.version", "request.timeout.ms",
+        "transaction.state.log.replication.factor", "transaction.state.log.min.isr",
+        "group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
+    keys.push_back({broker, name, by_hand});
+  }
   return keys;
 }
 
@@ -45,9 +48,8 @@ std::vector<ConfigKey> all_keys() {
   using namespace role;
   std::vector<ConfigKey> keys = cluster_keys();
   add_same(keys, producer,
-           {"acks", "enable.idempotence", "retries", "max.in.flight.requests.per.connection", "request.timeout.ms",
-            "retry.backoff.ms", "retry.backoff.max.ms", "linger.ms", "batch.size", "buffer.memory",
-            "transaction.timeout.ms"});
+           {"acks", "enable.idempotence", "retries", "max.in.flight.requests.per.connection", "retry.backoff.ms",
+            "retry.backoff.max.ms", "batch.size", "buffer.memory", "transaction.timeout.ms"});
   add_same(keys, consumer,
            {"group.protocol", "session.timeout.ms", "heartbeat.interval.ms", "max.poll.interval.ms", "max.poll.records",
             "enable.auto.commit", "auto.commit.interval.ms", "enable.auto.offset.store", "isolation.level",
@@ -55,7 +57,10 @@ std::vector<ConfigKey> all_keys() {
   keys.insert(keys.end(), {{producer, "request.required.acks", "acks"},
                            {producer, "max.in.flight", "max.in.flight.requests.per.connection"},
                            {producer, "message.send.max.retries", "retries"},
-                           {producer, "queue.buffering.max.ms", "linger.ms"},
+                           {producer, "linger.ms", by_hand},
+                           {producer, "queue.buffering.max.ms", by_hand},
+                           {producer, "request.timeout.ms", by_hand},
+                           {producer, "socket.timeout.ms", by_hand},
                            {producer, "delivery.timeout.ms", by_hand},
                            {producer, "message.timeout.ms", by_hand},
                            {producer, "transactional.id", by_hand},
@@ -66,78 +71,56 @@ std::vector<ConfigKey> all_keys() {
                            {consumer, "auto.offset.reset", by_hand},
                            {consumer, "partition.assignment.strategy", by_hand},
                            {consumer, "request.timeout.ms", by_hand},
+                           {consumer, "socket.timeout.ms", by_hand},
                            {consumer, "retry.backoff.ms", by_hand},
                            {consumer, "retry.backoff.max.ms", by_hand}});
   return keys;
 }
 
 std::vector<detail::Vocabulary::Unmodelled> unmodelled_keys() {
+  const std::vector<std::string_view>& reading = consumers_properties();
+  const std::vector<std::string_view> order{"stream-order", "processing-order", "replay"};
+  const std::vector<std::string_view> repeats{"stored-once", "stream-order", "at-most-once", "atomic-transactions"};
   return {{"cleanup.policy", "delete"},
           {"log.cleanup.policy", "delete"},
-          {"retention.bytes", "-1"},
-          {"log.retention.bytes", "-1"},
-          {"offsets.topic.replication.factor", "3"},
-          {"offsets.commit.required.acks", "-1"},
-          {"offsets.retention.minutes", "10080"},
-          {"transaction.state.log.replication.factor", "3"},
-          {"transaction.state.log.min.isr", "2"},
-          {"transactional.id.expiration.ms", "604800000"},
-          {"producer.id.expiration.ms", "86400000"},
-          {"controlled.shutdown.enable", "true"},
-          {"*message.timestamp.type", "CreateTime"},
-          {"*message.format.version"},
-          {"inter.broker.protocol.version"},
+          {"retention.bytes", "-1", reading},
+          {"log.retention.bytes", "-1", reading},
+          {"offsets.retention.minutes", "10080+", reading},
+          {"offsets.topic.replication.factor", "3+", reading, {"disk-loss"}},
+          {"offsets.commit.required.acks", "-1", reading},
+          {"replica.selector.class", "*LeaderSelector", reading},
+          {"transactional.id.expiration.ms", "604800000+", repeats},
+          {"producer.id.expiration.ms", "86400000+", repeats},
+          {"transaction.two.phase.commit.enable", "false"},
+          {"controlled.shutdown.enable", "true", {}, {"restart"}},
+          {"message.format.version", "1+"},
+          {"log.message.format.version", "1+"},
           {"remote.storage.enable", "false"},
           {"remote.log.storage.system.enable", "false"},
-          {"*local.retention.*", "-2"},
-          {"replica.selector.class"},
-          {"group.consumer.session.timeout.ms", "45000"},
-          {"group.consumer.heartbeat.interval.ms", "5000"},
           {"unclean.recovery.*"},
-          {"partitioner.class"},
-          {"partitioner.ignore.keys", "false"},
+          {"partitioner.class", "*.internals.DefaultPartitioner", order},
+          {"partitioner.ignore.keys", "false", order},
+          {"partitioner", "consistent*|murmur2*|fnv1a*", order},
+          {"queuing.strategy", "fifo", order},
+          {"socket.max.fails", "1", order},
           {"interceptor.classes"},
-          {"enable.gapless.guarantee", "false"},
-          {"auto.commit.enable"},
-          {"queuing.strategy", "fifo"},
-          {"check.crcs", "true"},
-          {"spring.cloud.stream.*"},
-          {"spring.kafka.retry.*", "false"},
-          {"spring.kafka.listener.async-acks", "false"},
-          {"spring.kafka.streams.*"}};
-}
-
-std::vector<std::string_view> harmless_keys() {
-  return {"bootstrap.servers", "metadata.broker.list", "client.id", "key.serializer", "value.serializer",
-          "key.deserializer", "value.deserializer", "compression.type", "security.protocol", "broker.id", "node.id",
-          "cluster.id", "process.roles", "log.dir", "log.dirs", "listeners", "port", "host.name", "debug",
-          "partitioner", "partition", "preallocate",
-          // Security.
-          "ssl.*", "sasl.*", "security.*", "*password*", "*secret*", "super.users", "authorizer.*", "principal.*",
-          "allow.*", "delegation.*", "basic.auth.*", "bearer.*", "config.providers*", "enable.ssl.*", "enable.sasl.*",
-          // Addresses and connections.
-          "listener.*", "advertised.*", "inter.broker.listener.name", "control.plane.*", "controller.*",
-          "early.start.*", "zookeeper.*", "socket.*", "connection*", "max.connection*", "reconnect.*", "client.*",
-          "*.rack", "broker.id.*", "reserved.*", "*.buffer.bytes", "api.version.*", "broker.version.fallback",
-          "broker.address.*", "metadata.*", "topic.metadata.*", "initial.broker.*", "default.api.timeout.ms",
-          // Capacity. A record that is too large, or a send that waits too long, is refused to the application.
-          "num.*", "*.threads", "queued.*", "queue.buffering.*", "batch.num.messages", "*message*.bytes",
-          "max.request.size", "max.block.ms", "fetch.*", "replica.fetch.*", "replica.socket.*", "*purgatory*",
-          "*quota*", "*throttl*", "compression.*", "partitioner.*", "sticky.partitioning.*", "max.incremental.*",
-          // Files, and compaction, of which cleanup.policy warns.
-          "*segment.*", "log.roll.*", "*index.*", "log.cleaner.*", "*compaction.*", "min.cleanable.*",
-          "delete.retention.ms", "file.delete.*", "log.preallocate", "log.retention.check.*", "log.flush.*checkpoint*",
-          "log.dir.*", "*message.downconversion.*", "*message.timestamp.*",
-          // Administration, monitoring and the application's own.
-          "auto.create.*", "delete.topic.*", "*.policy.class.name", "leader.imbalance.*", "offsets.*",
-          "offset.metadata.*", "transaction.state.*", "transaction.abort.*", "transaction.remove.*",
-          "group.coordinator.*", "group.max.size", "share.*", "group.share.*", "controlled.shutdown.*",
-          "exclude.internal.*", "enable.partition.eof", "metric*", "*.metrics.*", "auto.include.*", "statistics.*",
-          "log_*", "log4j*", "confluent.*", "schema.registry.*", "*.subject.name.*", "specific.avro.*",
-          "auto.register.*", "spring.*", "delivery.report.*"};
+          {"plugin.library.paths"},
+          {"enable.gapless.guarantee", "false", {"progress", "replay"}},
+          {"auto.commit.enable", "", reading},
+          {"offset.store.method", "broker", reading},
+          {"internal.leave.group.on.close", "true", reading},
+          {"share.acknowledgement.mode", "implicit", reading},
+          {"spring.kafka.retry.topic.enabled", "false", reading},
+          {"spring.kafka.listener.async-acks", "false", reading}};
 }
 
 }  // namespace
+
+const std::vector<std::string_view>& consumers_properties() {
+  static const std::vector<std::string_view> all{"at-least-once",     "at-most-once",     "processing-order",
+                                                 "contiguous-commit", "commit-monotonic", "single-owner"};
+  return all;
+}
 
 const detail::Vocabulary& vocabulary() {
   static const detail::Vocabulary all{

@@ -16,10 +16,14 @@ struct ConfigEntry {
 };
 using ConfigDocument = std::vector<ConfigEntry>;
 
+/// The value of a key on which the containers or clients of one file disagree. It is refused if the setting matters.
+constexpr std::string_view disputed_value = "<disputed>";
+
 struct ConfigFile {
   std::string path;
   std::string role;  ///< Empty if the user gave none.
   std::vector<ConfigDocument> documents;
+  bool has_nulls = false;  ///< It is YAML or JSON, whose null reads as an empty value.
 };
 
 struct ImportRequest {

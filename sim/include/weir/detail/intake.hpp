@@ -28,7 +28,8 @@ struct ConfigKey {
 struct Vocabulary {
   struct Unmodelled {
     std::string_view pattern;
-    std::string_view assumed;  ///< The value that raises no doubt, if there is one.
+    /// The values that raise no doubt, if there are any: patterns between bars, or "3+" for a number from 3 on.
+    std::string_view assumed;
     /// As in a Doubt.
     std::vector<std::string_view> properties;
     std::vector<std::string_view> faults;
@@ -49,12 +50,16 @@ std::string lowercase(std::string_view text);
 std::string squashed(std::string_view text);
 const ConfigEntry* last_entry(const ConfigDocument& document, std::string_view key);
 
+/// Whether a message may quote this key. A stray line of a password or of a certificate also reads as a key.
+bool may_be_named(std::string_view key);
+
 enum class Dialect : std::uint8_t { shell, spring };
 /// Replaces each `${NAME}` by the last of `known` with that name, or by its default. One that has neither stays, as
 /// does one whose name suggests a secret.
 std::string resolve_placeholders(std::string_view text, const ConfigDocument& known, Dialect dialect);
 
-/// No message of its own holds a value, unless that is of a setting that the model reads: the others may be secrets.
+/// No message quotes a file's value, since a line that is continued or misplaced can put a secret into any. Only what a
+/// setting of the model has accepted is shown.
 class Intake {
  public:
   Intake(const Protocol& protocol, const ImportRequest& request, const Vocabulary& vocabulary);
@@ -69,6 +74,10 @@ class Intake {
 
   [[nodiscard]] bool has(std::string_view role) const;
   [[nodiscard]] bool has(std::string_view role, std::string_view key) const;
+  [[nodiscard]] ConfigDocument entries_of(std::string_view role) const;
+  /// It is read, or is known not to be modelled, or to be harmless.
+  [[nodiscard]] bool is_known(std::string_view key) const;
+  [[nodiscard]] bool is_vouched_for(std::string_view key) const;
   /// The entry that wins, which then counts as used. Refuses an unresolved placeholder.
   std::optional<Sourced> take(std::string_view role, std::string_view key);
   /// The same for a key of which only the presence matters.
@@ -77,10 +86,11 @@ class Intake {
 
   /// Each key of the vocabulary that needs no hand.
   void copy_keys();
-  /// Unless it is pinned already. A number beyond what the model takes is brought within it.
+  /// Unless it is pinned already. Refuses a fraction. A number beyond what the model takes is brought within it, which
+  /// is a doubt unless no run could reach either.
   void pin(std::string_view setting, const Sourced& value, std::int64_t scale = 1);
   void assume(std::string_view setting, std::string value, std::string_view reason);
-  /// Replaces whatever was pinned.
+  /// For what the real system itself overrides. It replaces a file's value, but never the user's `--set`.
   void force(std::string_view setting, std::string value, std::string_view reason);
   /// Holds a count to what a search needs, unless the user has set it.
   void cap(std::string_view setting, std::int64_t most);
@@ -101,6 +111,8 @@ class Intake {
   void doubt(Doubt doubt) { result_.doubts.push_back(std::move(doubt)); }
   /// The same for a key of a file, unless the user vouches for it.
   void doubt(std::string_view key, Doubt doubt);
+  /// For an entry whose value names further files of settings: a doubt, unless each of them was given too.
+  void require_given(std::string_view key, const ConfigEntry& entry);
   Imported finish(std::string system, std::vector<std::string_view> shown) &&;
 
  private:
@@ -109,16 +121,19 @@ class Intake {
     ConfigEntry entry;
     int rank = 0;
     bool is_used = false;
+    bool has_named_role = false;  ///< By the user, and not inferred.
   };
 
   [[nodiscard]] const Setting& setting_named(std::string_view name) const;
   [[nodiscard]] std::vector<std::string_view> roles_of(std::string_view key) const;
   [[nodiscard]] std::vector<std::string_view> infer_roles(const ConfigFile& file, const ConfigDocument& entries);
   const ConfigEntry* winner(std::string_view role, std::string_view key);
-  [[nodiscard]] bool is_vouched_for(std::string_view key) const;
   [[nodiscard]] bool is_harmless(std::string_view key) const;
   [[nodiscard]] const Vocabulary::Unmodelled* unmodelled(std::string_view key) const;
   [[nodiscard]] std::string_view near_miss(std::string_view key) const;
+  void pin_from(std::string_view key, std::string_view name, const Sourced& value, std::int64_t scale);
+  /// False if nothing is known of the key.
+  bool account_for(const Held& held);
   void account_for_unused();
 
   const Protocol* protocol_;
@@ -126,6 +141,7 @@ class Intake {
   const Vocabulary* vocabulary_;
   std::vector<Held> held_;
   std::size_t recognised_through_ = 0;
+  std::set<std::string_view> beyond_the_model_;  ///< Settings.
   Imported result_;
 };
 

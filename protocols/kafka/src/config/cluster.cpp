@@ -1,0 +1,178 @@
+// The cluster that the files give, what is assumed of it, and what the model leaves out of it.
+#include <fmt/format.h>
+
+#include <weir/detail/spelling.hpp>
+
+#include "config.hpp"
+
+namespace weir::kafka {
+namespace {
+
+using detail::Intake;
+
+constexpr std::string_view replicas_key = "default.replication.factor";
+constexpr std::string_view in_sync_key = "min.insync.replicas";
+constexpr std::int64_t usual_replicas = 3;
+constexpr std::int64_t usual_in_sync = 2;
+
+/// Kafka's own default is one replica, with which nothing can fail over.
+void assume_usual_cluster(Intake& intake, const Surroundings& surroundings) {
+  constexpr std::string_view reason = "a usual production cluster";
+  if (surroundings.has_brokers_file) {
+    return;
+  }
+  const bool assumes_in_sync = !intake.has(role::topic) && !intake.is_pinned(in_sync_key);
+  if (intake.is_pinned(replicas_key) && !assumes_in_sync) {
+    return;
+  }
+  const std::int64_t brokers = intake.is_pinned("brokers") ? intake.value("brokers") : std::int64_t{unlimited};
+  intake.assume(replicas_key, std::to_string(std::min(std::max(usual_replicas, intake.value(in_sync_key)), brokers)),
+                reason);
+  if (assumes_in_sync) {
+    intake.assume(in_sync_key, std::to_string(std::min(usual_in_sync, intake.value(replicas_key))), reason);
+  }
+  intake.note(fmt::format("No broker's file was given, so {} is assumed, with {}={} and {}={}.", reason, replicas_key,
+                          intake.value(replicas_key), in_sync_key, intake.value(in_sync_key)));
+}
+
+/// The faults under which it matters how many brokers have a record.
+std::vector<std::string_view> faults_that_erase(const Intake& intake) {
+  return intake.value("flush.messages") == 1 ? std::vector<std::string_view>{"disk-loss"}
+                                             : std::vector<std::string_view>{"disk-loss", "power-loss"};
+}
+
+// A controller gives a new topic its replicas, and with eligible leader replicas makes its own min.insync.replicas the
+// cluster's.
+void doubt_controllers_share(Intake& intake, const Surroundings& surroundings) {
+  std::string keys;
+  for (const auto& [key, topics_key] :
+       {std::pair(replicas_key, "replication.factor"), {in_sync_key, "min.insync.replicas"}}) {
+    const detail::ConfigEntry* const own = detail::last_entry(surroundings.controller, key);
+    const std::uint64_t controllers = own != nullptr ? detail::parse_count(own->value).value_or(1) : 1;
+    if (!intake.flag(key) && !intake.has(role::topic, topics_key) && std::cmp_less(controllers, intake.value(key))) {
+      keys += fmt::format("{}{}", keys.empty() ? "" : " and ", key);
+    }
+  }
+  if (surroundings.lone_broker && !keys.empty()) {
+    intake.doubt("process.roles",
+                 {fmt::format("{}: with process.roles=broker, the controller's file can decide {}; {}",
+                              *surroundings.lone_broker, keys,
+                              surroundings.controller.empty() ? "give that file too, or the topic's description"
+                                                              : "it has less, so give the topic's description"),
+                  {},
+                  faults_that_erase(intake)});
+  }
+}
+
+void doubt_transaction_log(Intake& intake, bool has_transactions) {
+  for (const auto& [key, least] : {std::pair("transaction.state.log.replication.factor", usual_replicas),
+                                   {"transaction.state.log.min.isr", usual_in_sync}}) {
+    const std::optional<Sourced> given = intake.take(role::broker, key);
+    if (given && std::cmp_less(detail::parse_count(given->text).value_or(0), least) &&
+        (has_transactions || !intake.has(role::producer))) {
+      intake.doubt(key, {fmt::format("{}: {} is not modelled, and the model assumes {} or more{}", given->where, key,
+                                     least, has_transactions ? "" : "; it bears on a producer that has transactions"),
+                         {},
+                         {"disk-loss"}});
+    }
+  }
+}
+
+/// The broker's own value, which a topic's does not change.
+std::optional<Sourced> brokers_own(Intake& intake, std::string_view key, std::string_view setting) {
+  return intake.flag(setting) ? intake.flag(setting) : intake.take(role::broker, key);
+}
+
+}  // namespace
+
+std::optional<Sourced> zookeeper_of(Intake& intake) {
+  const bool has_kraft = intake.place_of(role::broker, "process.roles").has_value();
+  const std::optional<std::string> where = intake.place_of(role::broker, "zookeeper.connect");
+  return where && !has_kraft ? std::optional(Sourced{"3.9", *where}) : std::nullopt;
+}
+
+std::optional<Sourced> protocol_version_of(Intake& intake) {
+  constexpr std::string_view key = "inter.broker.protocol.version";
+  if (intake.place_of(role::broker, "process.roles")) {
+    intake.place_of(role::broker, key);
+    return std::nullopt;
+  }
+  std::optional<Sourced> version = intake.take(role::broker, key);
+  return version
+             ? std::optional(plain_version(key, {version->text.substr(0, version->text.find("-IV")), version->where}))
+             : version;
+}
+
+Sourced plain_version(std::string_view key, const Sourced& value) {
+  if (!detail::matches("[0-9]*.[0-9]*", value.text) ||
+      value.text.find_first_not_of("0123456789.") != std::string::npos) {
+    detail::refuse(value.where, fmt::format("{} takes a version, such as 3.9 or 3.9.1", key));
+  }
+  return value;
+}
+
+void read_cluster(Intake& intake, const Surroundings& surroundings) {
+  assume_usual_cluster(intake, surroundings);
+  const std::int64_t copies = intake.value(replicas_key);
+  if (const std::optional<Sourced> zookeeper = zookeeper_of(intake)) {
+    intake.assume("eligible.leader.replicas.version", "0", "ZooKeeper has none");
+    // With one replica there is no election.
+    if (copies > 1) {
+      intake.doubt(
+          "zookeeper.connect",
+          {zookeeper->where + ": with zookeeper.connect, leaders are not elected as in the model, which is of KRaft",
+           {},
+           {"partition", "pause", "restart", "crash", "power-loss", "disk-loss"}});
+    }
+  }
+  doubt_controllers_share(intake, surroundings);
+  if (surroundings.brokers) {
+    intake.pin("brokers", *surroundings.brokers);
+    intake.cap("brokers", copies + 1);
+  }
+  intake.assume("brokers", std::to_string(copies), "one for each replica");
+  intake.cap("num.partitions", 3);
+  if (intake.value(in_sync_key) > 1 && !intake.is("acks", "all")) {
+    intake.note(fmt::format("{} holds up no write under {}.", intake.cite(in_sync_key), intake.cite("acks")));
+  }
+  if (!intake.is("flush.ms", "unset") && intake.is("log.flush.scheduler.interval.ms", "unset")) {
+    intake.warn(intake.cite("flush.ms") + " does nothing unless log.flush.scheduler.interval.ms is set.");
+  }
+}
+
+// The model's internal topics lose nothing. Kafka's take the broker's settings, whatever those of the user's topic are.
+void doubt_internal_topics(Intake& intake, const Surroundings& surroundings) {
+  const bool has_transactions = !intake.is("transactional.id", "unset") || intake.is("commit", "transaction");
+  doubt_transaction_log(intake, has_transactions);
+  const bool has_consumers = intake.value("consumers") > 0;
+  if (!has_consumers && !has_transactions) {
+    return;
+  }
+  std::vector<std::string_view> properties =
+      has_transactions ? std::vector<std::string_view>{} : consumers_properties();
+  std::erase_if(properties,
+                [&](std::string_view name) { return name == "at-most-once" && intake.is("sink", "idempotent"); });
+  const auto doubt = [&](std::string_view key, std::string_view how, std::vector<std::string_view> faults) {
+    intake.doubt(key, {fmt::format("Kafka's internal topics can lose {} {}, and the model's cannot",
+                                   has_transactions ? "a transaction's state or a commit" : "a commit", how),
+                       properties, std::move(faults)});
+  };
+  if (brokers_own(intake, "log.flush.interval.messages", "flush.messages").value_or(Sourced{}).text != "1") {
+    doubt("log.flush.interval.messages",
+          "with the power unless the broker has log.flush.interval.messages=1, which a topic's flush.messages does not "
+          "replace",
+          {"power-loss"});
+  }
+  if (has_consumers && surroundings.has_brokers_file &&
+      brokers_own(intake, in_sync_key, in_sync_key).value_or(Sourced{"1"}).text == "1") {
+    doubt(in_sync_key, "with a disk while the broker's own min.insync.replicas is 1", {"disk-loss"});
+  }
+  constexpr std::string_view unclean = "unclean.leader.election.enable";
+  // The log of transactions is never elected uncleanly.
+  if (has_consumers && detail::lowercase(brokers_own(intake, unclean, unclean).value_or(Sourced{}).text) == "true") {
+    doubt(unclean, "under the broker's own unclean.leader.election.enable=true",
+          {"partition", "pause", "restart", "crash", "power-loss", "disk-loss"});
+  }
+}
+
+}  // namespace weir::kafka
