@@ -47,6 +47,10 @@ weir_compile_error(FIELD_LISTED_TWICE "a field is listed twice")
 weir_compile_error(BASE_WITH_DATA "cannot (decompose|bind) class type")
 weir_compile_error(POINTER_FIELD "cannot hold pointers")
 weir_compile_error(HANDLER_MISSING "has no `on` handler")
+weir_compile_error(HANDLER_NOT_CONST "in any other form it is never called")
+weir_compile_error(OPAQUE_HANDLER_NOT_CONST "in any other form it is never called")
+weir_compile_error(HANDLER_BESIDE_TEMPLATE "in any other form it is never called")
+weir_compile_error(FACT_NOT_LISTED "a fact that is not in its Inputs")
 weir_compile_error(DECLARES_ITSELF_DURABLE "only the engine reports this fact")
 
 # These drive other programs, which CI installs. Elsewhere they run if the program is there.

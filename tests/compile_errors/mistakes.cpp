@@ -38,8 +38,33 @@ struct Actor {
 struct Actor {
   static void on(weir::Context& ctx, const weir::Start& /*start*/) { ctx.report(weir::Copy{}); }
 };
+#elif defined(HANDLER_NOT_CONST) || defined(OPAQUE_HANDLER_NOT_CONST)
+struct Actor {
+  void on(weir::Context& /*ctx*/, weir::Start& /*start*/) {}
+};
+#elif defined(HANDLER_BESIDE_TEMPLATE)
+struct Actor {
+  using Inputs = weir::Inputs<Ping>;
+  void on(weir::Context& /*ctx*/, Ping&& /*ping*/) {}
+  void on(weir::Context& /*ctx*/, const auto& /*other*/) {}
+};
+#elif defined(FACT_NOT_LISTED)
+struct Monitor {
+  using Inputs = weir::Inputs<Ping>;
+  static void on(weir::Judge& /*judge*/, const Ping& /*ping*/) {}
+  static void on(weir::Judge& /*judge*/, const weir::Died& /*died*/) {}
+  static void on(weir::Judge& /*judge*/, const weir::RunFinished& /*end*/) {}
+};
 #endif
 
 }  // namespace
 
+#if defined(OPAQUE_HANDLER_NOT_CONST)
+void add_actor(weir::System& system) {
+  system.add("actor", weir::opaque([] { return std::make_unique<Actor>(); }));
+}
+#elif defined(FACT_NOT_LISTED)
+void add_monitor(weir::System& system) { system.observe(Monitor{}); }
+#else
 void add_actor(weir::System& system) { system.add("actor", Actor{}); }
+#endif

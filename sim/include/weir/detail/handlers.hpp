@@ -3,7 +3,7 @@
 
 #include <csignal>
 #include <weir/detail/fact_fields.hpp>
-#include <weir/monitor.hpp>
+#include <weir/detail/signatures.hpp>
 
 // An instruction rather than a call where there is one, so that the debugger stops in this very frame.
 #if defined(__x86_64__) || defined(__i386__)
@@ -58,8 +58,15 @@ class Handlers {
   Handler fallback_ = nullptr;
 };
 
-template <class Self, class Door, class Input>
-concept Handles = requires(Self& self, Door& door, const Input& input) { self.on(door, input); };
+template <class A>
+struct ListedInputs {
+  using type = Inputs<>;
+};
+template <class A>
+  requires requires { typename A::Inputs; }
+struct ListedInputs<A> {
+  using type = typename A::Inputs;
+};
 
 template <class Self, class Door, class Input>
 void add_handler(Handlers<Door>& handlers) {
@@ -108,7 +115,10 @@ Handlers<Door> make_handlers() {
   } else {
     static_assert(std::is_same_v<Door, Context>, "weir: a monitor lists the facts that it reads in Inputs");
   }
-  if constexpr (std::is_same_v<Door, Context>) {
+  if constexpr (std::is_same_v<Door, Judge>) {
+    static_assert(check_monitor<Self>(typename ListedInputs<Self>::type{}));
+  } else {
+    static_assert(check_actor<Self>(typename ListedInputs<Self>::type{}));
     add_if_handled<Self, Start>(handlers);
     add_if_handled<Self, Stop>(handlers);
     add_if_handled<Self, Disconnected>(handlers);

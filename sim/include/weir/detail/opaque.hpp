@@ -4,22 +4,13 @@
 
 namespace weir::detail {
 
-template <class A>
-struct ListedInputs {
-  using type = Inputs<>;
-};
-template <class A>
-  requires requires { typename A::Inputs; }
-struct ListedInputs<A> {
-  using type = typename A::Inputs;
-};
-
 /// Stands for an actor whose state the engine cannot see. A copy begins afresh, which is all that a start needs.
 template <class A>
 class Opaque {
  public:
   using ErasedValue = void;
   using Inputs = typename ListedInputs<A>::type;
+  static_assert(check_actor<A>(Inputs{}));
 
   explicit Opaque(std::function<std::unique_ptr<A>()> make) : make_(std::move(make)) {}
   Opaque(const Opaque& other) : make_(other.make_) {}
