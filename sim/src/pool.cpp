@@ -1,10 +1,19 @@
 #include <weir/detail/pool.hpp>
 
+// GCC says so in one way and Clang in another.
+#if defined(__SANITIZE_ADDRESS__)
+#define WEIR_ADDRESS_SANITIZER
+#elif defined(__has_feature)
+#if __has_feature(address_sanitizer)
+#define WEIR_ADDRESS_SANITIZER
+#endif
+#endif
+
 namespace weir::detail {
 
 /// Opens a thread's shelves, and empties them when it ends.
 struct Pool::Keeper {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef WEIR_ADDRESS_SANITIZER
   static constexpr std::size_t blocks_kept = 0;  // A reused block would hide a use after free.
 #else
   static constexpr std::size_t blocks_kept = 1024;
