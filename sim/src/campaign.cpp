@@ -24,6 +24,7 @@ constexpr std::chrono::milliseconds progress_interval{200};
 /// Consecutive seeds, run by one thread.
 struct Chunk : Stretch {
   std::exception_ptr error;
+  std::string why_broken_off;  ///< Its last seed could not be run to the end, so the others are no pass.
   bool whole = false;
 };
 
@@ -46,7 +47,7 @@ class Campaign {
                     ? ((options.seeds - options.done.tally.runs - 1) / chunk_size_) + 1
                     : 0),
         working_(static_cast<unsigned>(std::min<std::uint64_t>(options.jobs, chunks_))),
-        total_{options.done, nullptr, true} {}
+        total_{options.done, nullptr, {}, true} {}
 
   Chunk run() {
     std::unique_lock lock(mutex_);
@@ -74,6 +75,7 @@ class Campaign {
       if (went_wrong(chunk) && (options_->keep_going ? !total_.crash && !total_.error : !went_wrong(total_))) {
         absorb(chunk);
       }
+      total_.why_broken_off = total_.why_broken_off.empty() ? chunk.why_broken_off : total_.why_broken_off;
     }
     return std::move(total_);
   }
@@ -84,22 +86,33 @@ class Campaign {
     WallClock::time_point reported = start;
     while (!idle_.wait_for(lock, detail::guard_interval, [this] { return working_ == 0; })) {
       const WallClock::time_point now = WallClock::now();
-      for (Worker& worker : workers_) {
-        if (std::optional<std::string> fall = worker.thread ? worker.thread->check(options_->stall) : std::nullopt) {
-          worker.chunk.crash = {worker.seed, std::move(*fall)};
-          join(worker);
-          --working_;
-        }
-      }
-      if ((options_->time && now - start >= *options_->time) ||
-          (options_->interrupted != nullptr && *options_->interrupted)) {
+      const bool is_over = (options_->time && now - start >= *options_->time) ||
+                           (options_->interrupted != nullptr && *options_->interrupted);
+      if (is_over) {
         stop_ = true;
+      }
+      for (Worker& worker : workers_) {
+        look_after(worker, is_over ? std::min(options_->stall, detail::stall_when_stopped) : options_->stall);
       }
       if (now - reported >= progress_interval) {
         report_progress();
         reported = now;
       }
     }
+  }
+
+  void look_after(Worker& worker, std::chrono::milliseconds stall) {
+    std::optional<std::string> fall = worker.thread ? worker.thread->check(stall) : std::nullopt;
+    if (!fall || !worker.thread) {
+      return;
+    }
+    if (stall < options_->stall && worker.thread->has_stalled()) {
+      worker.chunk.why_broken_off = fmt::format("seed {} was stopped when {}", worker.seed, *fall);
+    } else {
+      worker.chunk.crash = {worker.seed, std::move(*fall)};
+    }
+    join(worker);
+    --working_;
   }
 
   void report_progress() const {
@@ -114,6 +127,8 @@ class Campaign {
         run_chunk(worker);
       } catch (const InputError&) {
         worker.chunk.error = std::current_exception();
+      } catch (const std::bad_alloc&) {
+        worker.chunk.why_broken_off = fmt::format("memory ran out at seed {}", worker.seed);
       } catch (const std::exception& error) {
         worker.chunk.crash = {worker.seed, error.what()};
       } catch (...) {
@@ -147,7 +162,7 @@ class Campaign {
           return;
         }
         if (options_->groups_failures) {
-          FailureGroup{failure, needed_faults(*experiment_, seed)}.add_to(chunk.groups);
+          FailureGroup{failure, needed_faults(*experiment_, seed, &stop_)}.add_to(chunk.groups);
         }
       }
     }
@@ -166,8 +181,8 @@ class Campaign {
     RunResult run = simulate(system, experiment_->rules(), options);
     if (run.violation) {
       // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
-      const RunResult again = simulate_twice(system, experiment_->rules(), {.seed = seed});
-      if (again.digest != run.digest) {
+      const RunResult again = simulate_twice(system, experiment_->rules(), options);
+      if (!again.abandoned && again.digest != run.digest) {
         throw ModelError("nondeterminism: the run failed, and went differently when repeated");
       }
     }
@@ -177,6 +192,7 @@ class Campaign {
   void absorb(Chunk& chunk) {
     total_.append(chunk);
     total_.error = chunk.error;
+    total_.why_broken_off = chunk.why_broken_off;
     total_.whole = chunk.whole;
   }
 
@@ -227,17 +243,19 @@ CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions&
   if (total.error) {
     std::rethrow_exception(total.error);
   }
+  const std::string why_broken_off = total.why_broken_off;
   CampaignResult result{std::move(total)};
   const bool is_cut_short =
       result.tally.runs < options.seeds && !result.crash && (options.keep_going || !result.failure);
-  result.is_interrupted = is_cut_short && options.interrupted != nullptr && *options.interrupted;
+  result.is_interrupted =
+      is_cut_short && (!why_broken_off.empty() || (options.interrupted != nullptr && *options.interrupted));
   result.out_of_time = is_cut_short && !result.is_interrupted;
   if (result.failure) {
     result.verdict = Verdict::fail;
     return result;
   }
   result.why_inconclusive = result.crash            ? result.crash->text()
-                            : result.is_interrupted ? "interrupted"
+                            : result.is_interrupted ? (why_broken_off.empty() ? "interrupted" : why_broken_off)
                                                     : Evidence::of_campaign(experiment, result.tally).why_vacuous();
   result.verdict = result.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
   return result;

@@ -11,6 +11,8 @@ constexpr auto purpose_names = std::to_array<std::string_view>(
     {"latency", "choice", "sync", "lost-writes", "lost-messages", "notice", "nature", "variant"});
 static_assert(purpose_names.size() == static_cast<std::size_t>(Purpose::faults));
 
+constexpr std::size_t most_listed = 10'000;
+
 // Any odd number unrelated to the generator's own step keeps an actor's streams far apart.
 constexpr std::uint64_t stream_distance = 0xd1342543de82ef95;
 
@@ -34,14 +36,18 @@ Decisions::Decisions(const System& system, const FaultRules& rules, const RunOpt
       rules_(&rules),
       script_(options.script),
       recording_(options.recording),
+      seed_(script_ != nullptr ? script_->seed : options.seed),
       keyed_(script_ != nullptr || recording_ != nullptr),
       actors_(system.actors().size()),
       streams_(actors_ * purpose_of_rule(rules.size()), Random{0}) {
   for (std::size_t actor = 0; actor < actors_; ++actor) {
-    std::uint64_t state = Random(options.seed, hash_text(system.names()[actor])).next();
+    std::uint64_t state = Random(seed_, hash_text(system.names()[actor])).next();
     for (std::size_t index = actor; index < streams_.size(); index += actors_) {
       streams_[index] = Random(state += stream_distance);
     }
+  }
+  if (recording_ != nullptr) {
+    *recording_ = {.drawn = options.recorded_as, .seed = options.recorded_as == Drawn::never ? 0 : seed_};
   }
   if (script_ != nullptr) {
     for (const auto& [key, value] : script_->decisions) {
@@ -51,10 +57,24 @@ Decisions::Decisions(const System& system, const FaultRules& rules, const RunOpt
   }
 }
 
+bool Decisions::lists(const Script* script, std::size_t purpose) const {
+  return script != nullptr && (purpose >= purpose_names.size() || script->drawn == Drawn::never ||
+                               (script->drawn == Drawn::after_healing && !healed_));
+}
+
+void Decisions::leave_recording_to_seed() {
+  std::erase_if(recording_->decisions,
+                [](const auto& decision) { return std::ranges::count(purpose_names, decision.first.purpose) > 0; });
+  recording_->drawn = Drawn::always;
+  recording_->seed = seed_;
+}
+
 std::uint32_t Decisions::keyed(std::uint32_t drawn, std::uint32_t bound, ActorId component, std::size_t purpose,
                                ValueView subject) {
-  if (script_ != nullptr && script_->decisions.empty()) {
-    return 0;
+  const bool follows = lists(script_, purpose);
+  const bool records = lists(recording_, purpose);
+  if (follows ? script_->decisions.empty() : !records) {
+    return follows ? 0 : drawn;
   }
   const auto content = static_cast<std::uint32_t>(subject.digest());
   const std::uint32_t occurrence = occurrences_[std::uint64_t{content} << 32U | purpose << 16U | component.index]++;
@@ -62,14 +82,17 @@ std::uint32_t Decisions::keyed(std::uint32_t drawn, std::uint32_t bound, ActorId
                                             ? purpose_names.at(purpose)
                                             : (*rules_)[purpose - purpose_names.size()].fault->name;
   std::uint32_t value = drawn;
-  if (script_ != nullptr) {
+  if (follows) {
     const auto found = scripted_.find(hash_of_key(system_->name(component), purpose_name, content, occurrence));
     value = found == scripted_.end() ? 0 : std::min(found->second, bound - 1);
   }
-  if (recording_ != nullptr && value != 0) {
+  if (records && value != 0) {
     recording_->decisions.emplace(DecisionKey{system_->name(component), std::string(purpose_name),
                                               fmt::format("{}:{:08x}#{}", subject.type_name(), content, occurrence)},
                                   value);
+    if (recording_->decisions.size() == most_listed && (script_ == nullptr || script_->drawn == Drawn::always)) {
+      leave_recording_to_seed();
+    }
   }
   return value;
 }

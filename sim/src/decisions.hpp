@@ -45,6 +45,7 @@ class Decisions {
     return keyed_ ? keyed(drawn ? 1 : 0, 2, component, purpose, subject) != 0 : drawn;
   }
 
+  void on_healed() { healed_ = true; }
   [[nodiscard]] bool is_scripted() const { return script_ != nullptr; }
 
   static constexpr std::size_t purpose_of_rule(std::size_t rule) {
@@ -57,12 +58,16 @@ class Decisions {
   Random& stream(ActorId component, std::size_t purpose) { return streams_[(purpose * actors_) + component.index]; }
   [[gnu::cold]] std::uint32_t keyed(std::uint32_t drawn, std::uint32_t bound, ActorId component, std::size_t purpose,
                                     ValueView subject);
+  [[nodiscard]] bool lists(const Script* script, std::size_t purpose) const;
+  void leave_recording_to_seed();
 
   const System* system_;
   const FaultRules* rules_;
   const Script* script_;
   Script* recording_;
+  std::uint64_t seed_;
   bool keyed_;
+  bool healed_ = false;
   std::size_t actors_;
   std::vector<Random> streams_;
   // By a hash of the key, since shrinking follows thousands of scripts.

@@ -28,6 +28,10 @@ struct Event {
   bool to_acceptor = false;
   bool fated = false;  ///< A datagram that a fault has made or moved meets no other fault.
   Value input;
+
+  [[nodiscard]] bool is_message() const {
+    return kind == Kind::stray || kind == Kind::datagram || kind == Kind::segment;
+  }
 };
 
 /// A first-in, first-out list through `Event::next`.
@@ -90,6 +94,18 @@ class EventQueue {
       return far_.back().time < limit ? pop_far() : nullptr;
     }
     return near_ < limit ? pop_near(near_) : nullptr;
+  }
+
+  /// Moves each event up to `latest(event)`, except those that are in the wheel and so nearly due.
+  template <class Latest>
+  void bring_forward(Latest latest) {
+    std::vector<Event*> moved;
+    std::erase_if(far_, [&](const Far& entry) {
+      const bool is_late = latest(*entry.event) < entry.time;
+      moved.insert(moved.end(), is_late ? 1 : 0, entry.event);
+      return is_late;
+    });
+    std::for_each(moved.rbegin(), moved.rend(), [&](Event* event) { schedule(event, latest(*event)); });
   }
 
   /// No event may be due before `time`.

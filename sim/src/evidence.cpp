@@ -19,6 +19,12 @@ Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
       evidence.vital_probes[std::string(probe->name())] = tally.reached(*probe);
     }
   }
+  // Work that was never begun finishes at once, so progress alone does not show that anything happened.
+  const auto judged =
+      std::ranges::count_if(tally.properties, [](const PropertyCount& one) { return one.exercised > 0; });
+  if (tally.properties.empty() || (judged == 1 && tally.exercised(progress_property) > 0)) {
+    evidence.vital_probes[std::string(input_handled.name())] = tally.reached(input_handled);
+  }
   for (const std::string& property : experiment.properties()) {
     evidence.named_properties[property] = tally.exercised(property);
   }

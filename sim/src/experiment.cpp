@@ -251,7 +251,7 @@ Scenario Experiment::pin(const Setup& setup) const {
   for (const FaultRule& rule : rules_) {
     // A target that only other seeds have would be refused when this scenario is read again.
     std::vector<std::string> targets;
-    for (const ActorId node : rule.targets.empty() ? std::vector<ActorId>{} : system.fallible_nodes()) {
+    for (const ActorId node : rule.targets.empty() ? std::vector<ActorId>{} : nodes_open_to(*rule.fault, system)) {
       if (rule.may_strike(system.name(node))) {
         targets.push_back(system.name(node));
       }

@@ -61,10 +61,20 @@ void Experiment::allow_default_faults(Samples systems) {
   }
 }
 
-void Experiment::require_node(Samples systems, const Sourced& target) {
+std::vector<ActorId> Experiment::nodes_open_to(const FaultPoint& fault, const System& system) {
+  const auto* const kind = std::ranges::find(fault_kinds, fault.name, &FaultPoint::name);
+  if (kind != fault_kinds.end() && !is_datagram_fault(static_cast<FaultKind>(kind - fault_kinds.begin()))) {
+    return system.fallible_nodes();
+  }
+  std::vector<ActorId> nodes;
+  std::ranges::copy_if(system.ids(), std::back_inserter(nodes), [&](ActorId id) { return system.node_of(id) == id; });
+  return nodes;
+}
+
+void Experiment::require_node(Samples systems, const FaultPoint& fault, const Sourced& target) {
   std::vector<std::string_view> nodes;
   for (const System& system : systems) {
-    for (const ActorId node : system.fallible_nodes()) {
+    for (const ActorId node : nodes_open_to(fault, system)) {
       nodes.emplace_back(system.name(node));
     }
   }
@@ -98,7 +108,7 @@ void Experiment::resolve_faults(Samples systems) {
     rule.count = limit.count ? limit.count : rule.count;
     rule.targets = limit.targets.empty() ? rule.targets : limit.targets;
     for (const std::string& target : limit.targets) {
-      require_node(systems, {target, limit.where});
+      require_node(systems, *rule.fault, {target, limit.where});
     }
   }
   resolve_timeline(systems);

@@ -10,7 +10,7 @@ bool Experiment::is_in_timeline(const FaultPoint& fault) const {
 void Experiment::resolve_timeline(Samples systems) {
   for (const Incident& incident : scenario_.timeline) {
     for (const std::string& target : incident.targets) {
-      require_node(systems, {target, incident.where});
+      require_node(systems, fault_kinds.at(index_of(incident.fault.kind)), {target, incident.where});
     }
     if (driver_ == Driver::simulator) {
       continue;

@@ -179,28 +179,31 @@ std::optional<std::string> GuardedThread::check(std::chrono::milliseconds stall)
   }
   if (const int signal = vitals_->signal; signal != 0) {
     has_fallen_ = true;
-    return silence_ >= stall
-               ? fmt::format("a handler had not returned after {}", duration_text(stall))
+    return has_stalled_
+               ? fmt::format("a handler had not returned after {}", duration_text(silence_))
                : fmt::format("an actor died of {}", std::ranges::find(fatal_signals, signal, &Fatal::signal)->name);
   }
   // Silence is counted in checks, so a process that was suspended has not stalled.
   const std::uint64_t beats = vitals_->beats.load(std::memory_order_relaxed);
-  if (silence_ < stall) {
+  if (!has_stalled_) {
     silence_ = std::exchange(beats_seen_, beats) == beats ? silence_ + guard_interval : std::chrono::milliseconds{};
-    vitals_->reprieves = silence_ >= stall ? most_reprieves : 0;
+    has_stalled_ = silence_ >= stall;
+    vitals_->reprieves = has_stalled_ ? most_reprieves : 0;
   }
-  for (int tries = 0; silence_ >= stall && tries <= most_reprieves && vitals_->signal == 0; ++tries) {
+  for (int tries = 0; has_stalled_ && tries <= most_reprieves && vitals_->signal == 0; ++tries) {
     pthread_kill(thread_.native_handle(), SIGABRT);
     std::this_thread::sleep_for(reprieve);
   }
   return std::nullopt;
 }
 
-std::optional<std::string> run_guarded(const std::function<void()>& work, std::chrono::milliseconds stall) {
+std::optional<std::string> run_guarded(const std::function<void()>& work, std::chrono::milliseconds stall,
+                                       const std::atomic<bool>* stop) {
   std::packaged_task<void()> task(work);
   std::future<void> result = task.get_future();
   GuardedThread thread([&task] { task(); });
   while (result.wait_for(guard_interval) != std::future_status::ready) {
+    stall = stop != nullptr && *stop ? std::min(stall, stall_when_stopped) : stall;
     if (std::optional<std::string> fall = thread.check(stall)) {
       return fall;
     }
@@ -209,6 +212,8 @@ std::optional<std::string> run_guarded(const std::function<void()>& work, std::c
     result.get();
     return std::nullopt;
   } catch (const InputError&) {
+    throw;
+  } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& error) {
     return error.what();

@@ -18,6 +18,10 @@ class Nemesis {
   }
   /// The fault that the alarm was for, or nothing if it is time to heal.
   std::optional<Fault> take_due();
+  /// Whether a fault of a timeline or a script is yet to come.
+  [[nodiscard]] bool awaits_a_given_fault() const {
+    return std::ranges::any_of(planned_, [&](const Fault& fault) { return scripted_ || fault.from_timeline; });
+  }
   void stop();
 
   /// True if the alarm has moved.

@@ -77,6 +77,28 @@ void Network::set_cuts(std::vector<Cut> cuts) {
   note_calm();
 }
 
+Duration Network::latest_arrival(const Event& event) {
+  const bool is_segment = event.kind == Event::Kind::segment;
+  const std::uint32_t route = is_segment ? event.subject : routes_.find(event.from, event.to, false);
+  const Pipe& pipe = is_segment ? connections_[route][event.slot].end(event.to_acceptor).inbound : datagrams_[route];
+  return std::max(pipe.busy_until, stage_->now()) + routes_[route].link.latency.most;
+}
+
+void Network::for_each_waiting(const std::function<void(Event&)>& visit) {
+  const auto visit_all = [&](const Pipe& pipe) {
+    for (Event* event = pipe.waiting.first; event != nullptr; event = event->next) {
+      visit(*event);
+    }
+  };
+  std::ranges::for_each(datagrams_, visit_all);
+  for (const std::vector<Connection>& slots : connections_) {
+    for (const Connection& connection : slots) {
+      visit_all(connection.opener.inbound);
+      visit_all(connection.acceptor.inbound);
+    }
+  }
+}
+
 void Network::hold(const Type& type) {
   held_.push_back(&type);
   note_calm();

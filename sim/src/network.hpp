@@ -51,6 +51,10 @@ class Network {
   [[nodiscard]] Duration spike(ActorId actor) const {
     return spikes_.empty() ? Duration{} : spikes_[stage_->system->node_of(actor).index];
   }
+  /// When a message that is on its way arrives at the latest, if no fault delays it from now on.
+  [[nodiscard]] Duration latest_arrival(const Event& event);
+  /// The messages that are not in the event queue, since they wait behind another.
+  void for_each_waiting(const std::function<void(Event&)>& visit);
   void hold(const Type& type);
   void release();
   [[nodiscard]] bool holds(const Event& event) const;

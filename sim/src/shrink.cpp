@@ -5,19 +5,39 @@ namespace {
 
 constexpr std::uint64_t usual_shrink_seconds = 5;
 
+/// The last of the stages that still fails when it is given the system's whole patience, and is not longer than the
+/// first. Candidates were given up on early, so one that was merely slow may have passed for stuck.
+Specimen last_that_is_stuck(const Experiment& experiment, std::vector<Specimen> stages, const std::atomic<bool>* stop) {
+  for (; stages.size() > 1; stages.pop_back()) {
+    Specimen& last = stages.back();
+    last.run = simulate(experiment.build(experiment.setup_of(last.values)), experiment.rules(),
+                        {.script = &last.script, .stop = stop});
+    if (last.run.violation && last.run.violation->property == progress_property &&
+        last.run.events <= stages.front().run.events) {
+      break;
+    }
+  }
+  return std::move(stages.back());
+}
+
 }  // namespace
 
-Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort) {
-  detail::Shrinker shrinker(experiment, seed);
-  if (effort == 0) {
+Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort, const std::atomic<bool>* stop) {
+  detail::Shrinker shrinker(experiment, seed, stop);
+  const std::optional<Violation> violation = shrinker.best().run.violation;
+  if (effort == 0 || !violation) {
     return shrinker.best();
   }
-  const Specimen original = shrinker.best();
+  std::vector<Specimen> stages{shrinker.best()};
   const auto tenths = [&](std::uint64_t count) { return effort / 10 * count; };
   shrinker.cut_short_if_stuck();
+  shrinker.skip_idle_time();
   shrinker.remove_faults(tenths(1));
+  stages.push_back(shrinker.best());
   shrinker.shrink_settings(tenths(2));
+  stages.push_back(shrinker.best());
   shrinker.search_smaller(tenths(6));
+  stages.push_back(shrinker.best());
   // Each of these makes room for the others.
   for (const std::uint64_t limit : {tenths(8), tenths(9)}) {
     const auto part = [&] { return std::min(limit, shrinker.spent() + (tenths(1) / 2)); };
@@ -29,18 +49,16 @@ Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t 
   }
   // The earlier passes may have made a fault needless. This one has room beyond the budget, as it is a promise.
   shrinker.remove_faults(shrinker.spent() + std::max(effort, usual_shrink_seconds * shrink_effort_per_second));
-
-  // Candidates were given up on early, so one that was merely slow may have passed for stuck.
-  Specimen smallest = shrinker.best();
-  smallest.run = simulate(experiment.build(experiment.setup_of(smallest.values)), experiment.rules(),
-                          {.script = &smallest.script});
-  const auto property = [](const Specimen& one) { return one.run.violation.value_or(Violation{}).property; };
-  return property(smallest) == property(original) ? smallest : original;
+  stages.push_back(shrinker.best());
+  return violation->property == progress_property ? last_that_is_stuck(experiment, std::move(stages), stop)
+                                                  : std::move(stages.back());
 }
 
-std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed) {
-  detail::Shrinker shrinker(experiment, seed);
+std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
+                                       const std::atomic<bool>* stop) {
+  detail::Shrinker shrinker(experiment, seed, stop);
   shrinker.cut_short_if_stuck();
+  shrinker.skip_idle_time();
   shrinker.remove_faults(shrinker.spent() + shrink_effort_per_second);
   return shrinker.fault_names();
 }

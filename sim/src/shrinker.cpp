@@ -8,6 +8,7 @@ namespace weir::detail {
 namespace {
 
 constexpr std::uint64_t cost_of_a_run = 150;
+constexpr std::uint64_t cost_of_a_stop = std::uint64_t{1} << 48U;  // Beyond any budget.
 constexpr std::uint64_t spare_events = 2000;
 constexpr std::uint64_t events_to_seem_stuck = 20'000;
 constexpr std::uint64_t weight_of_a_fault = 4;
@@ -16,14 +17,34 @@ constexpr std::uint64_t fruitless_shifts = 150;
 constexpr auto odds_of_another_value = std::to_array<std::uint32_t>({0, 0, 8, 8, 3, 1});
 constexpr auto size_caps = std::to_array<std::int64_t>({1, 2, 2, 3, 3, 5, 10, 30});
 
+/// Moves this fault, all later ones and the healing up.
+Script hastened(Script script, std::size_t first, Duration shift) {
+  for (Fault& fault : std::span(script.faults).subspan(first)) {
+    fault.at -= shift;
+  }
+  script.heal_at -= shift;
+  return script;
+}
+
+Duration gap_before(const Script& script, std::size_t fault) {
+  return script.faults[fault].at - (fault == 0 ? Duration{} : script.faults[fault - 1].at);
+}
+
 }  // namespace
 
-Shrinker::Shrinker(const Experiment& experiment, std::uint64_t seed) : experiment_(&experiment), seed_(seed) {
+Shrinker::Shrinker(const Experiment& experiment, std::uint64_t seed, const std::atomic<bool>* stop)
+    : experiment_(&experiment), seed_(seed), stop_(stop) {
   const Setup setup = experiment.setup(seed);
   best_.values.assign(setup.values().begin(), setup.values().end());
   system_ = experiment.build(setup);
-  best_.run = simulate(system_, experiment.rules(), {.seed = seed, .recording = &best_.script});
+  RunOptions options{.seed = seed, .recording = &best_.script, .stop = stop};
+  best_.run = simulate(system_, experiment.rules(), options);
   property_ = best_.run.violation.value_or(Violation{}).property;
+  if (property_ == progress_property && best_.script.drawn == Drawn::never) {
+    options.recorded_as = Drawn::after_healing;
+    best_.run = simulate(system_, experiment.rules(), options);
+  }
+  original_events_ = best_.run.events;
 }
 
 std::optional<System> Shrinker::build(const Values& values) const {
@@ -38,9 +59,12 @@ std::optional<Specimen> Shrinker::run(const System& system, const FaultRules& ru
                                       RunOptions options) {
   options.patience_events =
       property_ == progress_property ? events_to_seem_stuck : (2 * best_.run.events) + spare_events;
+  options.recorded_as = property_ == progress_property ? Drawn::after_healing : Drawn::never;
+  options.stop = stop_;
   try {
     const RunResult result = simulate(system, rules, options);
     spent_ += result.events + cost_of_a_run + (options.script != nullptr ? options.script->decisions.size() : 0);
+    spent_ += result.abandoned ? cost_of_a_stop : 0;
     if (!result.violation || result.violation->property != property_) {
       return std::nullopt;
     }
@@ -49,7 +73,7 @@ std::optional<Specimen> Shrinker::run(const System& system, const FaultRules& ru
     options.recording = &specimen.script;
     specimen.run = simulate(system, rules, options);
     spent_ += 2 * result.events;
-    return specimen;
+    return specimen.run.abandoned ? std::nullopt : std::optional(std::move(specimen));
   } catch (const std::exception&) {
     spent_ += cost_of_a_run;
     return std::nullopt;  // An actor that throws is another failure than this one.
@@ -64,9 +88,21 @@ void Shrinker::cut_short_if_stuck() {
   }
 }
 
+void Shrinker::skip_idle_time() {
+  constexpr std::chrono::minutes idle{5};
+  for (std::size_t index = 0; best_.script.drawn == Drawn::always && index < best_.script.faults.size(); ++index) {
+    const Duration gap = gap_before(best_.script, index);
+    for (Duration rest = std::chrono::seconds(1); gap > idle && rest * 2 < gap; rest *= 8) {
+      if (try_script(hastened(best_.script, index, gap - rest), Accept::shorter)) {
+        break;
+      }
+    }
+  }
+}
+
 bool Shrinker::is_acceptable(const Specimen& found, Accept accept) const {
-  return accept == Accept::any_failure || found.run.events < best_.run.events ||
-         (accept == Accept::no_longer && found.run.events == best_.run.events);
+  return (accept == Accept::any_failure && found.run.events <= std::max(original_events_, best_.run.events)) ||
+         found.run.events < best_.run.events || (accept == Accept::no_longer && found.run.events == best_.run.events);
 }
 
 bool Shrinker::try_script(const Script& script, Accept accept) {
@@ -256,12 +292,9 @@ void Shrinker::hasten_faults(std::uint64_t limit) {
   Random random(seed_, hash_text("hasten"));
   for (std::uint64_t fruitless = 0; fruitless < fruitless_shifts && spent_ < limit && !best_.script.faults.empty();
        ++fruitless) {
-    Script script = best_.script;
-    const auto first = script.faults.begin() + random.below(static_cast<std::uint32_t>(script.faults.size()));
-    const Duration gap = first->at - (first == script.faults.begin() ? Duration{} : first[-1].at);
-    const Duration shift{random.next() % (static_cast<std::uint64_t>(gap.count()) + 1)};
-    std::for_each(first, script.faults.end(), [&](Fault& fault) { fault.at -= shift; });
-    script.heal_at -= shift;
+    const std::size_t first = random.below(static_cast<std::uint32_t>(best_.script.faults.size()));
+    const Duration shift{random.next() % (static_cast<std::uint64_t>(gap_before(best_.script, first).count()) + 1)};
+    const Script script = hastened(best_.script, first, shift);
     const std::uint64_t before = best_.run.events;
     if (try_script(script, Accept::no_longer) && best_.run.events < before) {
       fruitless = 0;
@@ -314,7 +347,7 @@ void Shrinker::search_smaller(std::uint64_t limit) {
           rival.shrink_sizes(limit);
         }
         spent_ = rival.spent_;
-        if (rival.weight() < weight()) {
+        if (rival.weight() < weight() && rival.best_.run.events <= original_events_) {
           *this = std::move(rival);
           fruitless = 0;
         }

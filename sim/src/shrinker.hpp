@@ -8,15 +8,17 @@ namespace weir::detail {
 /// from the start, so the result is a legal timed run.
 class Shrinker {
  public:
-  Shrinker(const Experiment& experiment, std::uint64_t seed);
+  Shrinker(const Experiment& experiment, std::uint64_t seed, const std::atomic<bool>* stop);
 
   /// Until removing any one makes the failure vanish, or `spent` reaches the limit.
   void remove_faults(std::uint64_t limit);
   void shrink_settings(std::uint64_t limit);
   void soften_faults(std::uint64_t limit);
   void hasten_faults(std::uint64_t limit);
-  /// A run that is stuck for an hour has millions of decisions, of which only the first can matter.
+  /// A run that is stuck for an hour has millions of events, of which only the first can matter.
   void cut_short_if_stuck();
+  /// A fault that comes after a day of heartbeats makes every candidate too dear, so that is tried first.
+  void skip_idle_time();
   void remove_decisions(std::uint64_t limit);
   /// A fault that hits record 150 misses a run of two records, so small runs are also searched afresh.
   void search_smaller(std::uint64_t limit);
@@ -44,9 +46,11 @@ class Shrinker {
 
   const Experiment* experiment_;
   std::uint64_t seed_;
+  const std::atomic<bool>* stop_;
   Specimen best_;
   System system_;  ///< Of the best.
   std::string property_;
+  std::uint64_t original_events_ = 0;
   std::uint64_t spent_ = 0;
 };
 

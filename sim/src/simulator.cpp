@@ -33,9 +33,6 @@ Simulator::Simulator(const System& system, const FaultRules& rules, const RunOpt
     }
     has_work_ = has_work_ || actor.placement.awaited || reads_back(actor);
   }
-  if (recording_ != nullptr) {
-    *recording_ = {};
-  }
 }
 
 [[gnu::always_inline]] inline void Simulator::handle(ActorId to, ActorId from, ConnectionId connection,
@@ -103,6 +100,7 @@ bool Simulator::complete_sync(Event* event) {
     stage_.queue.recycle(event);
     return false;
   }
+  event->to = node.disk->syncs.front().actor;  // Healing may have brought a later sync's event forward.
   enter(event->to, {}, {});
   event->input = node.disk->complete_oldest_sync(*this).completion;
   return true;
@@ -142,6 +140,7 @@ bool Simulator::complete_sync(Event* event) {
   }
 
   const ActorId actor = event->to;
+  has_stepped_ = true;
   handle(actor, event->from, connection, event->input);
   stage_.queue.recycle(event);
   if (!calls_.empty()) {
@@ -208,6 +207,7 @@ ConnectionId Simulator::connect(ActorId to) {
 
 void Simulator::arm(Duration delay, Value&& timer, TimerRole /*role*/) {
   Process& process = processes_[self().index];
+  const Duration asked = delay;
   if (const std::uint32_t speed = process.node->clock.speed_percent; speed != true_speed) [[unlikely]] {
     delay = delay * true_speed / speed;
   }
@@ -215,7 +215,8 @@ void Simulator::arm(Duration delay, Value&& timer, TimerRole /*role*/) {
     stage_.tell_tracer(TraceEvent::Kind::armed, self(), {}, timer.view(), delay);
   }
   // At least a microsecond, so that a loop of timers cannot stop the clock.
-  process.timers.arm(stage_.queue, self(), std::move(timer), stage_.now() + std::max(delay, Duration{1}));
+  process.timers.arm(stage_.queue, self(), std::move(timer), std::max(asked, Duration{1}),
+                     std::max(delay, Duration{1}));
 }
 
 Disk& Simulator::disk() {
@@ -229,13 +230,14 @@ Disk& Simulator::disk() {
 void Simulator::on_sync_requested() {
   Node& node = *processes_[self().index].node;
   const Placement& machine = system_->actor(system_->node_of(self())).placement;
-  Duration takes =
-      stage_.decisions.within(machine.disk.value_or(Latency{}), self(), Purpose::sync, input_) + network_.spike(self());
+  Duration takes = stage_.decisions.within(machine.disk.value_or(Latency{}), self(), Purpose::sync, input_);
   if (machine.write_time.count() != 0) {
     takes += std::chrono::duration_cast<Duration>(machine.write_time * disk().records_of_latest_sync());
   }
   ++syncs_;
-  node.disk_busy_until = std::max(node.disk_busy_until, stage_.now()) + std::max(takes, Duration{1});
+  node.disk_busy_until =
+      std::max(node.disk_busy_until, stage_.now()) + std::max(takes + network_.spike(self()), Duration{1});
+  node.disk_due = std::max(node.disk_due, stage_.now()) + std::max(takes, Duration{1});
 
   Event* const event = stage_.queue.make();
   event->kind = Event::Kind::sync;

@@ -62,6 +62,7 @@ class Simulator final : public Context, DialSource {
   struct Node {
     std::optional<Disk> disk;
     Duration disk_busy_until{};
+    Duration disk_due{};  ///< The same, had no fault slowed it.
     Clock clock;
     std::uint16_t incarnation = 0;
     bool up = false;
@@ -116,6 +117,7 @@ class Simulator final : public Context, DialSource {
   void stop_node(ActorId node, FaultKind kind);
   void damage_disk(ActorId node, FaultKind kind);
   void end_fault(ActiveFault& active);
+  void end_aftereffects();
   void apply_conditions();
   void set_clock(ActorId node, std::uint32_t speed_percent, Duration jump);
 
@@ -140,10 +142,12 @@ class Simulator final : public Context, DialSource {
   const std::atomic<bool>* stop_;
   std::uint64_t patience_events_;
   Duration patience_ends_ = Duration::max();
+  Duration waited_until_{};
   std::uint64_t phase_began_ = 0;
   std::uint32_t unfinished_ = 0;
   std::uint16_t variant_ = 0;
   bool has_work_ = false;
+  bool has_stepped_ = false;
   bool by_hand_ = false;
   bool any_paused_ = false;
   bool reading_back_ = false;

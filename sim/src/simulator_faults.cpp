@@ -94,7 +94,7 @@ void Simulator::damage_disk(ActorId node, FaultKind kind) {
     return;
   }
   enter(node, {}, {});
-  nodes_[node.index].disk_busy_until = {};
+  nodes_[node.index].disk_busy_until = nodes_[node.index].disk_due = {};
   const auto lost = [&](std::uint32_t unsynced) {
     return by_hand_ ? unsynced : stage_.decisions.below(unsynced + 1, node, Purpose::lost_writes, ValueView{});
   };
@@ -138,6 +138,38 @@ void Simulator::end_faults(FaultKind kind) {
       end_fault(active);
     }
   }
+}
+
+// What a fault has put off would otherwise stay put off after it, and be taken for the protocol's lack of progress.
+void Simulator::end_aftereffects() {
+  const Duration now = stage_.now();
+  std::vector<bool> was_slowed(nodes_.size());
+  for (const auto& [fault, over] : active_faults_) {
+    for (const ActorId id : fault.nodes) {
+      if (Node& node = nodes_[id.index]; fault.kind == FaultKind::delay) {
+        was_slowed[id.index] = true;
+        node.disk_busy_until = std::min(node.disk_busy_until, std::max(node.disk_due, now));
+      } else if (fault.kind == FaultKind::clock) {
+        node.clock = {};
+        for (const ActorId actor : system_->actors_on(id)) {
+          processes_[actor.index].timers.end_postponements(stage_.queue, actor);
+        }
+      }
+    }
+  }
+  if (std::ranges::count(was_slowed, true) == 0) {
+    return;
+  }
+  const auto is_slowed = [&](ActorId actor) -> bool { return was_slowed[system_->node_of(actor).index]; };
+  const auto latest = [&](const Event& event) {
+    if (event.kind == Event::Kind::sync && is_slowed(event.to)) {
+      return std::max(processes_[event.to.index].node->disk_busy_until, now);
+    }
+    return event.is_message() && (is_slowed(event.from) || is_slowed(event.to)) ? network_.latest_arrival(event)
+                                                                                : event.time;
+  };
+  stage_.queue.bring_forward(latest);
+  network_.for_each_waiting([&](Event& event) { event.time = std::min(event.time, latest(event)); });
 }
 
 // Faults overlap, so the conditions are worked out afresh from those that are still going on.

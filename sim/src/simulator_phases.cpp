@@ -4,10 +4,14 @@
 
 #include "simulator.hpp"
 
-namespace weir::detail {
+namespace weir {
+
+const Probe input_handled{"an actor handled a message, a timer or a sync"};
+
+namespace detail {
 namespace {
 
-constexpr std::uint64_t events_between_checkpoints = 1U << 12U;
+constexpr std::uint64_t events_between_checkpoints = 1U << 9U;
 
 }  // namespace
 
@@ -79,6 +83,9 @@ void Simulator::on_checkpoint() {
   } else if (!limit && events_ - phase_began_ >= patience_events_) {
     if (stage_.healed) {
       give_up(fmt::format("{} events after faults stopped", patience_events_));
+    } else if (patience_events_ == system_->patience().events && stage_.nemesis.awaits_a_given_fault() &&
+               std::exchange(waited_until_, stage_.now()) < stage_.now()) {
+      phase_began_ = events_;  // To heal now would drop a fault that the user asked for.
     } else {
       heal();
       note_heal_after_now();
@@ -99,6 +106,7 @@ void Simulator::heal() {
     recording_->heal_at = stage_.now();
   }
   stage_.nemesis.stop();
+  stage_.decisions.on_healed();
   points_can_fail_ = false;
   stage_.trace(TraceEvent::Kind::note, {}, "faults stop");
   phase_began_ = events_;
@@ -106,6 +114,7 @@ void Simulator::heal() {
   for (ActiveFault& active : active_faults_) {
     end_fault(active);
   }
+  end_aftereffects();
   set_alarm();
   checkpoint_ = 0;
 }
@@ -174,6 +183,7 @@ void Simulator::note_heal_after_now() {
 RunResult Simulator::result() const {
   RunResult result{violation_, events_,         scramble(digest_), stage_.now(), finished_,
                    abandoned_, panel_.counts(), stage_.faults,     probes_,      panel_.gauges()};
+  result.probes[input_handled.index()] = has_stepped_ || messages_ > 0 ? 1 : 0;
   if (system_->checks_progress()) {
     const bool judged = has_work_ && (finished_ || (violation_ && violation_->property == progress_property));
     result.properties.push_back({progress_property, judged ? 1U : 0U});
@@ -181,4 +191,5 @@ RunResult Simulator::result() const {
   return result;
 }
 
-}  // namespace weir::detail
+}  // namespace detail
+}  // namespace weir

@@ -8,13 +8,15 @@ namespace weir::detail {
 /// changes a slot; its event checks the slot when it comes up, and goes back in the queue if it is early.
 class Timers {
  public:
-  void arm(EventQueue& queue, ActorId owner, Value&& timer, Duration deadline) {
+  /// `delay` is by the node's clock, on which it `takes` longer or shorter if that is off.
+  void arm(EventQueue& queue, ActorId owner, Value&& timer, Duration delay, Duration takes) {
     Slot* slot = find(timer.view());
     if (slot == nullptr) {
       slot = &take_slot(std::move(timer));
     }
     slot->armed = true;
-    set_deadline(queue, owner, *slot, deadline);
+    slot->delay = delay;
+    set_deadline(queue, owner, *slot, queue.now() + takes);
   }
 
   void disarm(ValueView timer) {
@@ -65,11 +67,21 @@ class Timers {
     }
   }
 
+  /// Leaves no timer with longer to go than it was armed for.
+  void end_postponements(EventQueue& queue, ActorId owner) {
+    for (Slot& slot : slots_) {
+      if (slot.armed) {
+        set_deadline(queue, owner, slot, std::min(slot.deadline, queue.now() + slot.delay));
+      }
+    }
+  }
+
  private:
   static constexpr std::size_t slots_before_reuse = 8;
 
   struct Slot {
     Value timer;
+    Duration delay{};
     Duration deadline{};
     Event* event = nullptr;
     bool armed = false;

@@ -11,14 +11,14 @@ TEST_CASE("a shrunk failure is the same each time and needs every fault that it 
     for (const Bug& bug : protocol->bugs) {
       CAPTURE(bug.name);
       const Experiment experiment(*protocol, {.bug = Sourced{std::string(bug.name), "test"}});
-      const std::uint64_t seed =
-          run_campaign(experiment, {.seeds = 50'000, .jobs = 2}).failure.value_or(SeedFailure{}).seed;
+      const SeedFailure first = run_campaign(experiment, {.seeds = 50'000, .jobs = 2}).failure.value_or(SeedFailure{});
+      const std::uint64_t seed = first.seed;
       const Specimen specimen = shrink(experiment, seed, budget);
       CHECK(shrink(experiment, seed, budget).script == specimen.script);
       const System system = experiment.build(experiment.setup_of(specimen.values));
       const auto breaks = [&](const Script& script) {
-        return simulate(system, experiment.rules(), {.script = &script}).violation.value_or(Violation{}).property ==
-               bug.breaks;
+        const RunResult run = simulate(system, experiment.rules(), {.script = &script});
+        return run.violation.value_or(Violation{}).property == bug.breaks && run.events <= first.events;
       };
       CHECK(breaks(specimen.script));
       for (std::ptrdiff_t index = 0; index < std::ssize(specimen.script.faults); ++index) {

@@ -70,7 +70,9 @@ class Experiment {
   [[nodiscard]] bool is_varied(std::size_t setting) const;
   [[nodiscard]] std::vector<std::int64_t> draw(std::uint64_t seed, const OpenBug* sought) const;
   [[nodiscard]] std::uint64_t sample_count() const;
-  static void require_node(Samples systems, const Sourced& target);
+  static void require_node(Samples systems, const FaultPoint& fault, const Sourced& target);
+  /// A datagram to a reliable node can still be lost, and such a node can ask a fault point.
+  static std::vector<ActorId> nodes_open_to(const FaultPoint& fault, const System& system);
   [[nodiscard]] bool is_in_timeline(const FaultPoint& fault) const;
   FaultRule& rule_named(const Sourced& name);
   [[nodiscard]] System build_whole(const Setup& setup) const;

@@ -15,11 +15,20 @@ struct DecisionKey {
   auto operator<=>(const DecisionKey&) const = default;
 };
 
+/// When a script's latencies and choices are drawn from its seed instead of being listed. Faults are always listed.
+enum class Drawn : std::uint8_t {
+  never,
+  after_healing,  ///< A protocol may count on chance to finish its work, as with a random election timeout.
+  always,         ///< The list of a long run would take gigabytes.
+};
+
 /// All that chance decided in one simulation. What is absent is benign: no fault, the least delay.
 struct Script {
   std::vector<Fault> faults;
   std::map<DecisionKey, std::uint32_t> decisions;
   Duration heal_at{};
+  Drawn drawn = Drawn::never;
+  std::uint64_t seed = 0;
 
   bool operator==(const Script&) const = default;
 };

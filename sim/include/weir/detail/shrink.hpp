@@ -17,10 +17,13 @@ struct Specimen {
 constexpr std::uint64_t shrink_effort_per_second = 1'500'000;
 
 /// Looks for the fewest faults, records, actors and steps that break the property that this seed breaks.
-/// With no effort, gives the seed's own run.
-Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort);
+/// The result is never longer than the seed's own run, which it is with no effort. `stop` gives the best so far, or an
+/// abandoned run if even that of the seed had not ended.
+Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort,
+                const std::atomic<bool>* stop = nullptr);
 
 /// The kinds of fault that this seed's failure cannot do without, sorted.
-std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed);
+std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
+                                       const std::atomic<bool>* stop = nullptr);
 
 }  // namespace weir

@@ -18,7 +18,12 @@ struct RunOptions {
   std::uint64_t patience_events = std::numeric_limits<std::uint64_t>::max();
   /// The baseline of the benchmark: every seed draws its faults alike, and none is aimed.
   bool has_uniform_faults = false;
+  /// What the recording leaves to the seed at the least. The run itself has to draw that much.
+  Drawn recorded_as = Drawn::never;
 };
+
+/// The engine reaches this one itself. A search that never does has shown nothing.
+extern const Probe input_handled;
 
 /// One timed run in three phases: faults; healing, until the work is done; the read-back.
 RunResult simulate(const System& system, const FaultRules& rules, const RunOptions& options);
