@@ -6,6 +6,7 @@
 
 #include "growth.hpp"
 #include "search.hpp"
+#include "watch.hpp"
 
 namespace weir {
 namespace detail {
@@ -110,6 +111,9 @@ class Checker {
       search({.reduction = options_->reduction && layout_->bounds().late_links == unlimited, .keeps_graph = true},
              false);
     }
+    if (!limits_.reached()) {
+      run_watched(1, [this](std::size_t /*job*/) { memo_.spot_checks().repeat_all(); }, limits_, options_->stall);
+    }
     conclude();
     return std::move(result_);
   }
@@ -206,6 +210,7 @@ class Checker {
     result_.left_out_observers = layout_->monitors().size() < layout_->system().monitors().size();
     result_.tally = {
         .runs = 1, .unfinished_runs = layout_->work() && counts.completions == 0 ? 1U : 0U, .probes = counts.probes};
+    result_.tally.probes[input_handled.index()] = memo_.has_seen_input ? 1 : 0;
     const auto monitors = layout_->system().monitors();
     for (std::size_t index = 0; index < monitors.size(); ++index) {
       if (monitors[index].role != System::Role::observer) {

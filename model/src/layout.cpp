@@ -4,6 +4,8 @@
 #include <weir/detail/layout.hpp>
 #include <weir/errors.hpp>
 
+#include "watch.hpp"
+
 namespace weir {
 
 Bounds Bounds::of(const Experiment& experiment) {
@@ -180,6 +182,7 @@ void Layout::enqueue(std::vector<Parcel>& queue, const Parcel& parcel, Findings&
 void Layout::judge(std::uint32_t index, Value& monitor, const Value& fact, Findings& findings) const {
   const System::Monitor& spec = system_->monitors()[index];
   Judge judge(system_->names());
+  const InHandler in_handler(spec.name.empty() ? "an observer" : spec.name, *fact.view().type);
   spec.handlers->find (*fact.view().type)(monitor.data(), judge, fact.view());
   if (const std::optional<std::string>& sentence = judge.violation(); sentence && !findings.violation) {
     findings.violation = {std::string(spec.name), *sentence};

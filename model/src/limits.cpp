@@ -115,9 +115,14 @@ void Limits::stop(std::string reason) {
   }
 }
 
+void Limits::add_to_reason(const std::string& more) {
+  const std::scoped_lock lock(mutex_);
+  addition_ = addition_.empty() ? ", and " + more : addition_;
+}
+
 std::string Limits::reason() const {
   const std::scoped_lock lock(mutex_);
-  return reason_;
+  return reason_ + addition_;
 }
 
 }  // namespace weir::detail

@@ -15,6 +15,9 @@ class Limits {
   /// Whether this much more memory is within the limit. If not, the limit counts as reached.
   bool may_take(std::uint64_t bytes);
   void run_out_of_memory();
+  void stop(std::string reason);
+  /// Only the first addition is kept.
+  void add_to_reason(const std::string& more);
 
   [[nodiscard]] bool reached() const { return reached_.load(std::memory_order_relaxed); }
   [[nodiscard]] std::string reason() const;
@@ -23,7 +26,6 @@ class Limits {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void stop(std::string reason);
   void stop_at_memory_limit();
 
   const CheckOptions* options_;
@@ -34,6 +36,7 @@ class Limits {
   std::atomic<bool> reached_ = false;
   mutable std::recursive_mutex mutex_;
   std::string reason_;
+  std::string addition_;
 };
 
 }  // namespace weir::detail

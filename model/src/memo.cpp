@@ -68,6 +68,7 @@ Memo::Memo(const Layout& layout)
     : layout_(&layout),
       interner_(layout.blank()),
       posted_(std::vector<Value>(layout.size())),
+      spot_checks_(layout, interner_),
       roots_(layout.size() + 1) {}
 
 std::uint32_t Memo::task_number(Task task) {
@@ -130,6 +131,7 @@ const Leaf& Memo::learn(const Post& post, Id id) {
   for (const Value& change : *post.changes) {
     layout_->apply(post.subject, value, change, findings);
   }
+  spot_checks_.sample(post.subject, id, *post.changes, value, findings);
   Outcome outcome;
   add_change(outcome, post.subject, id, std::move(value));
 
@@ -145,6 +147,10 @@ void Memo::learn(Cell source, const Id* state, std::span<const std::uint32_t> ch
   InternedSurroundings surroundings(*this, state, is_idle);
   Attempt attempt(*layout_, surroundings, choices, {.defers_posts = true});
   attempt.run(source);
+  spot_checks_.sample(attempt, source, state, choices);
+  if (attempt.has_input && !has_seen_input) {
+    has_seen_input = true;
+  }
 
   Outcome outcome;
   if (attempt.enabled) {

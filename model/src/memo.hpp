@@ -5,6 +5,7 @@
 #include <weir/detail/attempt.hpp>
 
 #include "interner.hpp"
+#include "spot_checks.hpp"
 
 namespace weir::detail {
 
@@ -102,7 +103,7 @@ struct Leaf : Node {
 inline const Leaf& as_leaf(const Node& node) { return static_cast<const Leaf&>(node); }
 
 /// Remembers every attempt as a path of questions and answers, so no handler runs twice for the same
-/// ones. All threads share it.
+/// ones, spot checks aside. All threads share it.
 class Memo {
  public:
   explicit Memo(const Layout& layout);
@@ -114,6 +115,8 @@ class Memo {
 
   /// Set when keep-alives led to more than `max_idle_states` states.
   std::atomic<bool> gave_up_on_idleness = false;
+  std::atomic<bool> has_seen_input = false;
+  [[nodiscard]] const SpotChecks& spot_checks() const { return spot_checks_; }
 
   /// Runs one attempt, and adds its path.
   void learn(Cell source, const Id* state, std::span<const std::uint32_t> choices,
@@ -148,6 +151,7 @@ class Memo {
   const Layout* layout_;
   Interner interner_;
   Interner posted_;
+  SpotChecks spot_checks_;
   std::vector<std::atomic<const Node*>> roots_;
 
   std::mutex mutex_;

@@ -10,8 +10,8 @@ constexpr std::size_t max_free_steps = 20'000;
 
 class PathReplay {
  public:
-  PathReplay(const Layout& layout, Tracer* tracer)
-      : layout_(&layout), tracer_(tracer), world_(PlainWorld::blank(layout)) {
+  PathReplay(const Layout& layout, Tracer* tracer, const std::atomic<bool>* stop)
+      : layout_(&layout), tracer_(tracer), stop_(stop), world_(PlainWorld::blank(layout)) {
     result_.run.faults.resize(layout.rules().size());
     result_.run.probes.resize(Probe::count());
     exercised_.resize(layout.system().monitors().size());
@@ -39,7 +39,7 @@ class PathReplay {
     std::set<Task> served;
   };
 
-  [[nodiscard]] bool has_ended() const { return result_.run.violation || world_.is_done(); }
+  [[nodiscard]] bool has_ended() const { return result_.run.violation || result_.run.abandoned || world_.is_done(); }
 
   void note(std::string_view text) const {
     if (tracer_ != nullptr) {
@@ -87,6 +87,7 @@ class PathReplay {
     visit.served.insert(step.resets.begin(), step.resets.end());
     RunResult& run = result_.run;
     run.events += step.handler_calls;
+    run.probes[input_handled.index()] |= world_.begun && step.handler_calls > 0 ? 1U : 0U;
     run.digest = fold(run.digest, step.digest);
     run.violation = step.findings.violation;
     for (const std::uint32_t monitor : step.findings.exercised) {
@@ -99,6 +100,7 @@ class PathReplay {
     if (step.fault_rule && *step.fault_rule < run.faults.size()) {
       ++run.faults[*step.fault_rule];
     }
+    run.abandoned = !run.violation && stop_ != nullptr && *stop_;
     world_ = step.next;
   }
 
@@ -172,6 +174,7 @@ class PathReplay {
 
   const Layout* layout_;
   Tracer* tracer_;
+  const std::atomic<bool>* stop_;
   PlainWorld world_;
   PathResult result_;
   std::vector<std::uint64_t> exercised_;
@@ -184,9 +187,9 @@ class PathReplay {
 }  // namespace detail
 
 PathResult replay_path(const System& system, const FaultRules& rules, const Bounds& bounds, const Path& path,
-                       Tracer* tracer) {
+                       Tracer* tracer, const std::atomic<bool>* stop) {
   const detail::Layout layout(system, rules, bounds);
-  return detail::PathReplay(layout, tracer).run(path);
+  return detail::PathReplay(layout, tracer, stop).run(path);
 }
 
 }  // namespace weir

@@ -1,5 +1,6 @@
-#include <thread>
+#include <fmt/format.h>
 
+#include "watch.hpp"
 #include "worker.hpp"
 
 namespace weir::detail {
@@ -50,47 +51,50 @@ Search::Search(Memo& memo, const CheckOptions& options, SearchMode mode, Limits&
 Search::~Search() = default;
 
 bool Search::run() {
-  for (std::uint64_t states = frontier_.advance(); states > 0; states = frontier_.advance(), ++level_) {
-    // The states of level n are n - 1 steps from the start, since starting is not counted.
-    depth_ = level_ == 0 ? 0 : level_ - 1;
-    expand_level(states);
-    const auto found_violation = [](const auto& worker) { return worker && worker->counts.violation; };
-    if (limits_->reached() || std::ranges::any_of(workers_, found_violation)) {
-      return false;
+  for (level_states_ = frontier_.advance(); level_states_ > 0 && !is_cut_short();) {
+    if (const std::size_t jobs = jobs_for_level(); jobs > 1) {
+      run_watched(jobs, [this](std::size_t job) { work(job); }, *limits_, options_->stall);
+      end_level();
+      continue;
     }
+    const auto expand_small_levels = [this](std::size_t job) {
+      while (level_states_ > 0 && !is_cut_short() && jobs_for_level() == 1) {
+        work(job);
+        end_level();
+      }
+    };
+    run_watched(1, expand_small_levels, *limits_, options_->stall);
   }
-  return true;
+  return level_states_ == 0;
 }
 
-void Search::expand_level(std::uint64_t states) {
-  std::vector<std::thread> threads;
-  try {
-    for (std::size_t job = 1; job < workers_.size() && job <= states / states_worth_threads; ++job) {
-      threads.emplace_back(&Search::work, this, job);
-    }
-  } catch (const std::system_error&) {  // NOLINT(bugprone-empty-catch): fewer threads do the same work
+std::size_t Search::jobs_for_level() const {
+  return std::min<std::size_t>(workers_.size(), 1 + (level_states_ / states_worth_threads));
+}
+
+bool Search::is_cut_short() const {
+  return limits_->reached() ||
+         std::ranges::any_of(workers_, [](const auto& worker) { return worker && worker->counts.violation; });
+}
+
+void Search::end_level() {
+  if (is_cut_short()) {
+    return;
   }
-  work(0);
-  std::ranges::for_each(threads, &std::thread::join);
-  if (error_) {
-    std::rethrow_exception(error_);
+  level_states_ = frontier_.advance();
+  // The states of level n are n - 1 steps from the start, since starting is not counted.
+  depth_ = level_states_ > 0 ? level_++ : depth_;
+  if (level_states_ > 0 && options_->max_states && states_ > *options_->max_states) {
+    limits_->stop(fmt::format("the limit of {} states was reached", *options_->max_states));
   }
 }
 
 void Search::work(std::size_t job) {
-  try {
-    // Made on its own thread, so that its memory shares no cache line with another's.
-    if (!workers_[job]) {
-      workers_[job] = std::make_unique<Worker>(*this);
-    }
-    workers_[job]->drain_level();
-  } catch (const std::bad_alloc&) {
-    limits_->run_out_of_memory();
-  } catch (...) {
-    if (!failed_.exchange(true)) {
-      error_ = std::current_exception();
-    }
+  // Made on its own thread, so that its memory shares no cache line with another's.
+  if (!workers_[job]) {
+    workers_[job] = std::make_unique<Worker>(*this);
   }
+  workers_[job]->drain_level();
 }
 
 SearchCounts Search::counts() const {

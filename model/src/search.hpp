@@ -34,7 +34,9 @@ class Search {
  private:
   class Worker;
 
-  void expand_level(std::uint64_t states);
+  [[nodiscard]] std::size_t jobs_for_level() const;
+  [[nodiscard]] bool is_cut_short() const;
+  void end_level();
   void work(std::size_t job);
 
   Memo* memo_;
@@ -46,10 +48,9 @@ class Search {
   Frontier frontier_;
   std::vector<std::unique_ptr<Worker>> workers_;
   std::uint64_t level_ = 0;  ///< The one being expanded: 0 is the world before its start.
+  std::uint64_t level_states_ = 0;
   std::uint64_t depth_ = 0;
   std::atomic<std::uint64_t> states_ = 0;
-  std::atomic<bool> failed_ = false;
-  std::exception_ptr error_;
   std::mutex observer_mutex_;
 };
 

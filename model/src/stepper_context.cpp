@@ -4,6 +4,7 @@
 #include <weir/errors.hpp>
 
 #include "stepper.hpp"
+#include "watch.hpp"
 
 namespace weir::detail {
 namespace {
@@ -40,8 +41,14 @@ void Stepper::handle(ActorId to, ActorId from, ConnectionId connection, const Va
       stops_debugger_ = tracer->stops_debugger();
     }
     const std::size_t calls_before = calls_.size();
+    if (attempt_->handler_calls++ == 0) {
+      attempt_->first_actor = to;
+      attempt_->first_input = &type;
+      attempt_->has_input = kind == TraceEvent::Kind::handled && &type != &type_of<Start> && &type != &type_of<Stop>;
+    }
+    attempt_->handlers = fold(attempt_->first_input->identity + attempt_->first_actor.index, type.identity + to.index);
+    const InHandler in_handler(system_->name(to), type);
     attempt_->digest = fold(attempt_->digest, handler(state.data(), *this, input.view()) + to.index);
-    ++attempt_->handler_calls;
     for (const Call& call : std::span(calls_).subspan(calls_before)) {
       trace(TraceEvent::Kind::call, to, call.to, call.message.view());
     }

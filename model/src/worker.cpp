@@ -20,7 +20,7 @@ Search::Worker::Worker(Search& search)
 }
 
 void Search::Worker::drain_level() {
-  while (!search_->limits_->reached() && !search_->failed_) {
+  while (!search_->limits_->reached()) {
     const std::optional<Block> block = search_->frontier_.take();
     if (!block) {
       break;

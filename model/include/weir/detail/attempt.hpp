@@ -73,6 +73,10 @@ class Attempt {
   bool heals = false;
   bool completes = false;
   std::uint32_t handler_calls = 0;
+  ActorId first_actor;  ///< With its input: the handler that the step began with.
+  const Type* first_input = nullptr;
+  std::uint64_t handlers = 0;  ///< A hash of which handler ran first and which last.
+  bool has_input = false;      ///< A message, a timer or a sync was handled.
   std::uint64_t digest = 0;
   std::optional<std::size_t> fault_rule;
   Step step;

@@ -25,6 +25,10 @@ struct CheckOptions {
   std::function<void(const CheckProgress&)> on_progress;
   /// Gets each state's actors, by id; a stopped actor is empty. Called by one thread at a time.
   std::function<void(std::span<const Value>)> on_state;
+  /// How long a handler may take.
+  std::chrono::milliseconds stall = usual_stall;
+  /// Ends the search after the level that passes this count, which is the same on every machine.
+  std::optional<std::uint64_t> max_states;
 };
 
 /// The steps that the bounds kept the search from taking.

@@ -43,6 +43,6 @@ struct PathResult {
 
 /// Follows the path as far as it applies. If that breaks nothing, heals and goes on fairly to the end.
 PathResult replay_path(const System& system, const FaultRules& rules, const Bounds& bounds, const Path& path,
-                       Tracer* tracer = nullptr);
+                       Tracer* tracer = nullptr, const std::atomic<bool>* stop = nullptr);
 
 }  // namespace weir
