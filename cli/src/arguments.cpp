@@ -112,22 +112,26 @@ void add_scenario_flags(CLI::App& command, Arguments& arguments) {
   add_report_flags(command, arguments);
 }
 
-void add_search_flags(CLI::App& command, Arguments& arguments) {
-  command.add_option("TARGET", arguments.target, "A protocol or a TOML scenario file")->required();
-  add_scenario_flags(command, arguments);
+void add_pace_flags(CLI::App& command, Arguments& arguments) {
+  add_flag_with_value(command, "--stall", "10s", "How long a handler may take before it counts as hung",
+                      [&](const Sourced& text) { arguments.stall = parse_time(text); });
   add_flag_with_value(command, "--time", "30s", "A cap on wall-clock time",
                       [&](const Sourced& text) { arguments.time = parse_time(text); });
   add_flag_with_value(command, "--jobs", "N", "Threads (default: all cores)", [&](const Sourced& text) {
     arguments.jobs = static_cast<unsigned>(parse_number(text, 1, max_jobs));
   });
+}
+
+void add_search_flags(CLI::App& command, Arguments& arguments) {
+  command.add_option("TARGET", arguments.target, "A protocol or a TOML scenario file")->required();
+  add_scenario_flags(command, arguments);
+  add_pace_flags(command, arguments);
   add_flag_with_value(command, "--out", "DIR", "Where failure files go (default: weir-out)",
                       [&](const Sourced& text) { arguments.out = text.text; });
 }
 
 void add_seed_flags(CLI::App& command, Arguments& arguments, const std::string& help) {
   add_flag_with_value(command, "--seed", "N", help, [&](const Sourced& text) { arguments.seed = parse_seed(text); });
-  add_flag_with_value(command, "--stall", "10s", "How long a handler may take before it counts as hung",
-                      [&](const Sourced& text) { arguments.stall = parse_time(text); });
   command.add_flag("--defaults", arguments.overrides.defaults,
                    "Open settings take their defaults instead of varying by seed");
 }
@@ -335,6 +339,9 @@ std::optional<Arguments> parse_arguments(const std::vector<std::string>& words, 
   add_scenario_flags(replay, arguments);
   add_seed_flags(replay, arguments, "The seed of the run");
   add_trace_flags(replay, arguments);
+  add_flag_with_value(replay, "--seeds", "COUNT", "How many runs to try when a file's scenario is searched again",
+                      [&](const Sourced& text) { arguments.seeds = parse_number(text, 1, any_number); });
+  add_pace_flags(replay, arguments);
 
   add_sweep_flags(add_command(app, arguments, Command::sweep, "sweep", "Compare designs or settings", sweep_examples),
                   arguments);

@@ -3,8 +3,11 @@
 
 #include <nlohmann/json.hpp>
 #include <weir/detail/check.hpp>
+#include <weir/detail/guard.hpp>
 #include <weir/detail/spelling.hpp>
+#include <weir/errors.hpp>
 
+#include "cutoff.hpp"
 #include "failures.hpp"
 #include "files.hpp"
 #include "quantities.hpp"
@@ -147,6 +150,18 @@ void add_check_keys(Json& json, const Experiment& experiment, const CheckResult&
   }
 }
 
+std::string guarded_dot(const Invocation& invocation, const Experiment& experiment) {
+  std::string dot;
+  const auto draw = [&] {
+    dot = state_graph_dot(experiment.build(experiment.setup(0)), experiment.rules(), Bounds::of(experiment));
+  };
+  if (const std::optional<std::string> fall =
+          detail::run_guarded(draw, invocation.arguments.stall, Cutoff(invocation).flag())) {
+    throw ModelError(*fall);
+  }
+  return dot;
+}
+
 }  // namespace
 
 int check_command(const Invocation& invocation) {
@@ -159,8 +174,7 @@ int check_command(const Invocation& invocation) {
         detail::find_named(experiment.protocol().probes, {*arguments.witness, "--witness"}, "probe", &Probe::name);
   }
   if (arguments.dot) {
-    write_text(*arguments.dot,
-               state_graph_dot(experiment.build(experiment.setup(0)), experiment.rules(), Bounds::of(experiment)));
+    write_text(*arguments.dot, guarded_dot(invocation, experiment));
   }
   const Clock::time_point start = Clock::now();
   options.on_progress = [&](const CheckProgress& progress) {
@@ -177,9 +191,7 @@ int check_command(const Invocation& invocation) {
     report.failures = {store_counterexample(invocation, experiment, *result.violation, result.counterexample)};
   }
   const int status = publish(invocation, report);
-  const auto witness =
-      result.witness ? try_to_store(stored_path(experiment, std::nullopt, *result.witness), {}, arguments, console)
-                     : std::nullopt;
+  const auto witness = result.witness ? store_witness(invocation, experiment, *result.witness) : std::nullopt;
   if (arguments.json) {
     Json json = report.json(arguments);
     add_check_keys(json, experiment, result);

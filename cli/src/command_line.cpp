@@ -73,26 +73,39 @@ CampaignOptions Invocation::campaign_options(std::uint64_t seeds) const {
 }
 
 CheckOptions Invocation::check_options() const {
-  return {arguments.jobs, arguments.exact, arguments.symmetry,         arguments.reduction,
-          nullptr,        arguments.time,  arguments.max_memory_bytes, console.interrupted};
+  return {.jobs = arguments.jobs,
+          .exact = arguments.exact,
+          .symmetry = arguments.symmetry,
+          .reduction = arguments.reduction,
+          .time = arguments.time,
+          .max_memory_bytes = arguments.max_memory_bytes,
+          .interrupted = console.interrupted,
+          .stall = arguments.stall};
 }
 
 namespace {
 
 constexpr int bad_input = 2;
+constexpr int inconclusive = 3;
 constexpr int internal_fault = 4;
+constexpr unsigned seconds_to_stop = 10;
 
 std::atomic<bool> interrupted = false;  // NOLINT(*-non-const-global-*): a signal handler has nothing else
 
-// The first signal ends the search in good order, and one a second later kills. `timeout` sends two at once.
+// The first signal ends the command in good order, and one a second later kills. `timeout` sends two at once. The
+// alarm is for a command that cannot look up from its work, as when it is blocked on a pipe.
 extern "C" void on_signal(int signal) {
   static std::atomic<std::time_t> first = 0;
+  static std::atomic<int> cause = SIGTERM;
   const std::time_t now = std::time(nullptr);
-  if (!interrupted.exchange(true)) {
+  if (signal != SIGALRM && !interrupted.exchange(true)) {
     first = now;
+    cause = signal;
+    static_cast<void>(std::signal(SIGALRM, on_signal));
+    alarm(seconds_to_stop);
   } else if (first != 0 && now - first > 1) {
-    static_cast<void>(std::signal(signal, SIG_DFL));
-    static_cast<void>(std::raise(signal));
+    static_cast<void>(std::signal(cause, SIG_DFL));
+    static_cast<void>(std::raise(cause));
   }
 }
 
@@ -128,7 +141,7 @@ int run(const std::vector<std::string>& words, const Protocols& protocols, const
   };
   try {
     const std::optional<Arguments> arguments = parse_arguments(words, *console.out);
-    constexpr std::array searches{Command::run, Command::check, Command::sweep, Command::audit};
+    constexpr std::array searches{Command::run, Command::check, Command::replay, Command::sweep, Command::audit};
     if (arguments && console.interrupted != nullptr && std::ranges::count(searches, arguments->command) > 0) {
       static_cast<void>(std::signal(SIGINT, on_signal));
       static_cast<void>(std::signal(SIGTERM, on_signal));
@@ -140,6 +153,8 @@ int run(const std::vector<std::string>& words, const Protocols& protocols, const
                                            status == 0 ? bad_input : status);
   } catch (const InputError& error) {
     return complain(error.what(), bad_input);
+  } catch (const std::bad_alloc&) {
+    return complain("memory ran out", inconclusive);
   } catch (const std::exception& error) {
     return complain(error.what(), internal_fault);
   }

@@ -6,6 +6,7 @@
 #include "arguments.hpp"
 #include "console.hpp"
 #include "document.hpp"
+#include "quantities.hpp"
 
 namespace weir::cli {
 
@@ -14,6 +15,7 @@ struct Invocation {
   Arguments arguments;
   const Protocols* protocols = nullptr;
   Console console;
+  Clock::time_point began = Clock::now();  ///< What `--time` counts from.
 
   [[nodiscard]] const Protocol& protocol(const Sourced& name) const;
   [[nodiscard]] bool targets_a_protocol() const;

@@ -78,8 +78,9 @@ void require(const Entry& entry, Entry::Shape shape, std::string_view expected) 
 
 }  // namespace
 
-Entry read_document(const std::filesystem::path& path) {
-  const std::string text = read_text(path);
+Entry read_document(const std::filesystem::path& path) { return parse_document(read_text(path), path); }
+
+Entry parse_document(const std::string& text, const std::filesystem::path& path) {
   refuse_deep_keys(path, text);
   try {
     Entry document = convert(toml::parse(text), "the file", path);

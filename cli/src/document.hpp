@@ -33,6 +33,8 @@ struct Entry {
 constexpr std::size_t max_nesting = 32;
 
 Entry read_document(const std::filesystem::path& path);
+/// `path` is only for the places in errors.
+Entry parse_document(const std::string& text, const std::filesystem::path& path);
 
 /// The text as a TOML string.
 std::string toml_string(std::string_view text);

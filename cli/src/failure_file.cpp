@@ -7,7 +7,6 @@
 #include <charconv>
 #include <weir/detail/spelling.hpp>
 
-#include "files.hpp"
 #include "quantities.hpp"
 #include "scenario_file.hpp"
 
@@ -15,6 +14,7 @@ namespace weir::cli {
 namespace {
 
 constexpr std::string_view format_name = "weir-failure";
+constexpr auto drawn_words = std::to_array<std::string_view>({"never", "after-healing", "always"});
 constexpr std::uint64_t any_word = std::numeric_limits<std::uint32_t>::max();
 constexpr std::uint64_t longest_time_us = 10'000'000'000'000'000;  // Sums of such times stay far from overflow.
 
@@ -39,8 +39,13 @@ std::string fault_text(const Fault& fault, Names names) {
 }
 
 std::string run_text(const TimedRun& run, Names names) {
-  std::string text = fmt::format("[simulation]\nseed = \"{}\"\ndigest = \"{}\"\nheal_at_us = {}\nfaults = [\n",
-                                 run.seed, digest_text(run.digest), run.script.heal_at.count());
+  std::string text = fmt::format("[simulation]\nseed = \"{}\"\ndigest = \"{}\"\nheal_at_us = {}\n", run.seed,
+                                 digest_text(run.digest), run.script.heal_at.count());
+  if (run.script.drawn != Drawn::never) {
+    text += fmt::format("drawn = \"{}\"\ndrawn_from = \"{}\"\n",
+                        drawn_words.at(static_cast<std::size_t>(run.script.drawn)), run.script.seed);
+  }
+  text += "faults = [\n";
   for (const Fault& fault : run.script.faults) {
     text += fault_text(fault, names);
   }
@@ -108,7 +113,7 @@ Integer hexadecimal(const std::string& digits, const std::string& where, const s
 }
 
 TimedRun read_timed_run(const Entry& table, const System& system) {
-  table.allow_only({"seed", "digest", "heal_at_us", "faults", "decisions", "trail"});
+  table.allow_only({"seed", "digest", "heal_at_us", "drawn", "drawn_from", "faults", "decisions", "trail"});
   TimedRun run{.seed = table.at("seed").number(0, std::numeric_limits<std::uint64_t>::max())};
   const Sourced& digest = table.at("digest").scalar();
   run.digest = hexadecimal<std::uint64_t>(digest.text, digest.where, "'digest' must be 16 hexadecimal digits");
@@ -121,6 +126,11 @@ TimedRun read_timed_run(const Entry& table, const System& system) {
     }
   }
   run.script.heal_at = time_in(table.at("heal_at_us"));
+  if (const Entry* const drawn = table.find("drawn")) {
+    run.script.drawn = static_cast<Drawn>(&detail::find_named(drawn_words, drawn->scalar(), "value", std::identity{}) -
+                                          drawn_words.data());
+    run.script.seed = table.at("drawn_from").number(0, std::numeric_limits<std::uint64_t>::max());
+  }
   for (const Entry& fault : table.at("faults").list()) {
     run.script.faults.push_back(read_fault(fault, system));
   }
@@ -145,19 +155,6 @@ Path read_path(const Entry& table) {
   return path;
 }
 
-std::string file_name(const StoredRun& stored, std::string_view text) {
-  const auto* const timed = std::get_if<TimedRun>(&stored.run);
-  const std::string cause = stored.scenario.bug ? stored.scenario.bug->text
-                            : stored.violation  ? stored.violation->property
-                                                : "witness";
-  // The hash keeps different scenarios with one seed apart.
-  std::string name = fmt::format("{}-{}-{}-{:04x}", stored.scenario.protocol.text, cause,
-                                 timed != nullptr ? fmt::format("seed{}", timed->seed) : "check",
-                                 static_cast<std::uint16_t>(detail::hash_text(text)));
-  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
-  return name + ".toml";
-}
-
 }  // namespace
 
 bool is_failure_file(const Entry& document) { return document.find("format") != nullptr; }
@@ -180,12 +177,17 @@ Scenario read_stored_scenario(const Entry& document) {
   return scenario;
 }
 
-StoredRun read_stored_run(const Entry& document, const System& system) {
-  StoredRun stored{.scenario = read_stored_scenario(document)};
-  if (const Entry* const violation = document.find("violation")) {
-    violation->allow_only({"property", "sentence"});
-    stored.violation = {violation->at("property").scalar().text, violation->at("sentence").scalar().text};
+std::optional<Violation> read_stored_violation(const Entry& document) {
+  const Entry* const violation = document.find("violation");
+  if (violation == nullptr) {
+    return std::nullopt;
   }
+  violation->allow_only({"property", "sentence"});
+  return Violation{violation->at("property").scalar().text, violation->at("sentence").scalar().text};
+}
+
+StoredRun read_stored_run(const Entry& document, const System& system) {
+  StoredRun stored{read_stored_scenario(document), read_stored_violation(document)};
   if (driver_of(document) == Driver::checker) {
     stored.run = read_path(document.at("path"));
   } else {
@@ -194,7 +196,7 @@ StoredRun read_stored_run(const Entry& document, const System& system) {
   return stored;
 }
 
-std::filesystem::path store(const StoredRun& stored, Names names, const std::filesystem::path& folder) {
+std::string stored_text(const StoredRun& stored, Names names) {
   std::string text =
       fmt::format("# One run, for `weir replay`.\nformat = \"{}\"\nversion = {}\n\n", format_name, failure_version);
   if (stored.violation) {
@@ -202,10 +204,20 @@ std::filesystem::path store(const StoredRun& stored, Names names, const std::fil
                         toml_string(stored.violation->sentence));
   }
   text += scenario_text(stored.scenario, "scenario") + "\n";
-  text += std::visit([&](const auto& run) { return run_text(run, names); }, stored.run) + "\n[end]\n";
-  std::filesystem::path path = folder / file_name(stored, text);
-  write_text(path, text);
-  return path;
+  return text + std::visit([&](const auto& run) { return run_text(run, names); }, stored.run) + "\n[end]\n";
+}
+
+std::string file_name(const StoredRun& stored, std::string_view text) {
+  const auto* const timed = std::get_if<TimedRun>(&stored.run);
+  const std::string cause = stored.scenario.bug ? stored.scenario.bug->text
+                            : stored.violation  ? stored.violation->property
+                                                : "witness";
+  // The hash keeps different scenarios with one seed apart.
+  std::string name = fmt::format("{}-{}-{}-{:04x}", stored.scenario.protocol.text, cause,
+                                 timed != nullptr ? fmt::format("seed{}", timed->seed) : "check",
+                                 static_cast<std::uint16_t>(detail::hash_text(text)));
+  std::ranges::replace_if(name, [](unsigned char letter) { return std::isalnum(letter) == 0; }, '-');
+  return name + ".toml";
 }
 
 }  // namespace weir::cli

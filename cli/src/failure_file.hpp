@@ -26,10 +26,12 @@ struct StoredRun {
 /// Checks the version, and that the file is whole.
 Scenario read_stored_scenario(const Entry& document);
 [[nodiscard]] Driver driver_of(const Entry& document);
+std::optional<Violation> read_stored_violation(const Entry& document);
 /// Faults name nodes, so the run is read once its scenario has given a system.
 StoredRun read_stored_run(const Entry& document, const System& system);
 
-/// Writes the run into the folder, under a name that says what it is. Throws InputError.
-std::filesystem::path store(const StoredRun& stored, Names names, const std::filesystem::path& folder);
+std::string stored_text(const StoredRun& stored, Names names);
+/// A name for the file with this text, which says what it is.
+std::string file_name(const StoredRun& stored, std::string_view text);
 
 }  // namespace weir::cli

@@ -223,16 +223,6 @@ std::string faults_text(const Report& report) {
   return rows.empty() ? "" : "\n" + table_text({"fault", ">injected"}, rows);
 }
 
-std::optional<std::filesystem::path> try_to_store(const StoredRun& stored, Names names, const Arguments& arguments,
-                                                  const Console& console) {
-  try {
-    return store(stored, names, arguments.out);
-  } catch (const InputError& error) {
-    console.warn(error.what() + std::string("; choose another folder with --out"));
-    return std::nullopt;
-  }
-}
-
 std::string replay_command(const Arguments& arguments, const std::filesystem::path& file) {
   const std::string path = file.string();
   return fmt::format("{} replay {}", shell_word(arguments.program),

@@ -49,9 +49,6 @@ void add_run_keys(Json& json, const Report& report);
 std::string faults_text(const Report& report);
 Json failure_json(const Failure& failure, const Arguments& arguments);
 
-/// A verdict outlives a file that cannot be written: that is only reported.
-std::optional<std::filesystem::path> try_to_store(const StoredRun& stored, Names names, const Arguments& arguments,
-                                                  const Console& console);
 std::string replay_command(const Arguments& arguments, const std::filesystem::path& file);
 void print_json(const Json& json, const Console& console);
 /// On one line. Bytes that are not UTF-8 are replaced.

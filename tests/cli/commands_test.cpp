@@ -36,7 +36,7 @@ TEST_CASE_METHOD(Shell, "a failure file replays to the same violation and passes
   CHECK(again.json().at("diverged") == false);
   CHECK_CONTAINS(weir("replay", {found.failure_file()}).out,
                  found.json().at("failures").at(0).at("sentence").get<std::string>());
-  const Output fixed = weir("replay --fixed", {found.failure_file()});
+  const Output fixed = weir("replay --fixed --seeds 20", {found.failure_file()});
   CHECK(fixed.status == 0);
   CHECK_CONTAINS(fixed.out, "The file's run broke");
 }

@@ -91,16 +91,16 @@ TEST_CASE_METHOD(Shell, "a folder replays as regression tests and each says wher
   weir("check zerobus --bug ack-before-sync --out weir-out/below");
   const nlohmann::json broken = weir("replay weir-out --json").json();
   CHECK(broken.at("failures").size() == 2);
-  const std::string step = weir("replay --fixed --json", {file}).json().at("divergence");
+  const std::string step = weir("replay --fixed --seeds 20 --json", {file}).json().at("divergence");
   CHECK_CONTAINS(weir("replay", {file}).out, "\n" + step.substr(step.rfind(' ') + 1) + " steps, digest");
 
   write("weir-out/scenario.toml", "protocol = 'zerobus'");
-  const Output fixed = weir("replay weir-out --fixed");
+  const Output fixed = weir("replay weir-out --fixed --seeds 20");
   CHECK(fixed.status == 0);
   CHECK_CONTAINS(fixed.out, "left the file " + step);
   CHECK_CONTAINS(fixed.out, "of 2 files, 2 passed");
   write("weir-out/damaged.toml", "format = ");
-  CHECK(weir("replay weir-out --fixed").status == 2);
+  CHECK(weir("replay weir-out --fixed --seeds 20").status == 2);
   CHECK(weir("replay weir-out").status == 1);
   std::filesystem::create_directory("empty");
   CHECK_CONTAINS(refusal("replay empty"), "no failure files");

@@ -2,14 +2,16 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <weir/detail/history.hpp>
 #include <weir/errors.hpp>
 
+#include "cutoff.hpp"
 #include "debugger.hpp"
 #include "failures.hpp"
 #include "files.hpp"
 #include "quantities.hpp"
-#include "replay_target.hpp"
+#include "replay.hpp"
 #include "trace_filter.hpp"
 #include "trace_formats.hpp"
 #include "trace_page.hpp"
@@ -56,17 +58,16 @@ struct FactTaker final : Tracer {
 /// One run, shown in each way that the flags ask for.
 class Showing {
  public:
-  Showing(const Invocation& invocation, const ReplayTarget& target)
-      : arguments_(&invocation.arguments),
-        out_(invocation.console.out),
-        target_(&target),
-        filter_(invocation.arguments, target.system.names(), target.replayer.is_timed()),
-        outline_(target.replayer.outline()),
-        report_(target.judge(outline_)),
-        is_story_(!arguments_->whole_trace && !filter_.is_given()) {}
+  Showing(const Arguments& arguments, const Replay& replay)
+      : arguments_(&arguments),
+        replay_(&replay),
+        target_(&replay.target()),
+        filter_(arguments, target_->system.names(), target_->replayer.is_timed()),
+        outline_(target_->replayer.outline(replay.replayed())),
+        is_story_(!arguments_->whole_trace && !filter_.is_given()),
+        report_(replay.report(outline_.steps)) {}
 
   [[nodiscard]] const Report& report() const { return report_; }
-  [[nodiscard]] std::string divergence() const { return target_->replayer.divergence(outline_.replayed); }
 
   void write_files() const {
     const auto write = [&](const std::optional<std::filesystem::path>& file, bool as_story, auto format) {
@@ -86,32 +87,27 @@ class Showing {
     }
   }
 
-  void print() const {
+  void print(std::ostream& out) const {
     const std::string settings = settings_text(target_->experiment.protocol(), target_->setup);
-    *out_ << title() << '\n' << (settings.empty() ? "" : wrapped(settings)) << '\n';
+    out << title() << '\n' << (settings.empty() ? "" : wrapped(settings)) << '\n';
     const auto [chronicle, selection] = narrate(is_story_);
-    print_trace(*out_, *chronicle, selection, is_story_);
+    print_trace(out, *chronicle, selection, is_story_);
     const std::uint64_t shown = steps_in(*chronicle, selection);
     const std::uint64_t all = steps_in(*chronicle, Selection(selection.size(), true));
-    *out_ << fmt::format("\n{}, digest {}.", counted(all, "step"), digest_text(report_.tally.digest));
+    out << fmt::format("\n{}, digest {}.", counted(all, "step"), digest_text(report_.tally.digest));
     if (is_story_ && shown < all) {
       const bool is_whole_story = shown == steps_in(*chronicle, outline_.story) && !ending().empty();
-      *out_ << fmt::format(is_whole_story
-                               ? fmt::runtime(" These {} led to the end; --all shows every one.")
-                               : fmt::runtime(" These {} are the faults and the last; --all shows every one."),
-                           grouped(shown));
+      out << fmt::format(is_whole_story ? fmt::runtime(" These {} led to the end; --all shows every one.")
+                                        : fmt::runtime(" These {} are the faults and the last; --all shows every one."),
+                         grouped(shown));
     }
-    *out_ << '\n';
-    for (const std::string& remark : remarks()) {
-      *out_ << wrapped(remark);
-    }
-    *out_ << report_.verdict_text(*arguments_, "in this run");
+    out << '\n';
   }
 
  private:
   [[nodiscard]] std::string title() const {
     const std::optional<std::uint64_t> seed = target_->replayer.seed();
-    return report_.scope.subject + (seed ? fmt::format(", {}seed {}", target_->stored ? "from " : "", *seed)
+    return report_.scope.subject + (seed ? fmt::format(", {}seed {}", replay_->is_stored() ? "from " : "", *seed)
                                          : ", in the checker's untimed steps");
   }
 
@@ -119,18 +115,6 @@ class Showing {
     const std::optional<Violation>& violation = outline_.replayed.run.violation;
     return violation ? fmt::format("{} is broken. {}", violation->property, violation->sentence)
                      : outline_.replayed.crash.value_or("");
-  }
-
-  [[nodiscard]] std::vector<std::string> remarks() const {
-    std::vector<std::string> remarks;
-    if (const std::string where = divergence(); !where.empty()) {
-      remarks.push_back(fmt::format("The run left the file {}, and went on to a verdict of its own.", where));
-    }
-    const std::optional<Violation> stored = target_->stored ? target_->stored->violation : std::nullopt;
-    if (stored && stored != outline_.replayed.run.violation) {
-      remarks.push_back(fmt::format("The file's run broke {}: {}", stored->property, stored->sentence));
-    }
-    return remarks;
   }
 
   [[nodiscard]] std::pair<std::unique_ptr<Chronicle>, Selection> narrate(bool as_story) const {
@@ -177,7 +161,7 @@ class Showing {
         {.wants_words = [&](MomentIndex index) { return index + page_moments >= story.size() || story[index]; },
          .wants_cells = true,
          .on_fact = [&](MomentIndex index, ValueView fact) { positions.add(index, fact); }});
-    PageHeading heading{title(), boost::describe::enum_to_string(report_.verdict, ""), ending(), remarks(),
+    PageHeading heading{title(), boost::describe::enum_to_string(report_.verdict, ""), ending(), replay_->remarks(),
                         filter_.record() ? filter_.record() : outline_.subject};
     if (heading.sentence.empty()) {
       heading.sentence =
@@ -192,21 +176,38 @@ class Showing {
   }
 
   const Arguments* arguments_;
-  std::ostream* out_;
+  const Replay* replay_;
   const ReplayTarget* target_;
   TraceFilter filter_;
   Outline outline_;
-  Report report_;
   bool is_story_;
+  Report report_;
 };
 
 void run_to_the_break(const Invocation& invocation, const ReplayTarget& target) {
-  require_debugger(invocation);
   Chronicle chronicle(target.system.names(), {.break_at = invocation.arguments.break_at});
   target.replayer.run(&chronicle);
   if (!chronicle.has_stopped_debugger()) {
     throw InputError(fmt::format("--break-at: this run has no such handler; its last step is {}", chronicle.steps()));
   }
+}
+
+/// The verdict outlives a story for which there is no time.
+Report show(const Invocation& invocation, const Replay& replay, std::ostream& out) {
+  const Arguments& arguments = invocation.arguments;
+  try {
+    if (!replay.is_stopped()) {
+      const Showing showing(arguments, replay);
+      showing.write_files();
+      if (!arguments.json || arguments.junit) {
+        showing.print(out);
+      }
+      return showing.report();
+    }
+  } catch (const Stopped&) {
+    out << fmt::format("The run is not shown: {}.\n", why_stopped(invocation));
+  }
+  return replay.report(replay.replayed().run.events);
 }
 
 }  // namespace
@@ -217,24 +218,39 @@ int replay_command(const Invocation& invocation) {
       !invocation.targets_a_protocol() && std::filesystem::is_directory(arguments.target, ignored)) {
     return replay_folder(invocation);
   }
-  const ReplayTarget target(invocation, invocation.read_target(), arguments.target);
+  const Cutoff cutoff(invocation);
+  Replay replay(invocation, invocation.read_target(), arguments.target, cutoff.flag());
   if (arguments.break_at) {
-    run_to_the_break(invocation, target);
+    require_debugger(invocation);
   }
-  const Showing showing(invocation, target);
-  showing.write_files();
-  if (Report report = showing.report(); arguments.junit) {
-    publish(invocation, report);
+  // Which run a file shows has to be settled first. A seed's goes to the break before it can crash or hang.
+  if (arguments.break_at && !replay.is_stored()) {
+    run_to_the_break(invocation, replay.target());
+  }
+  replay.decide();
+  if (arguments.break_at && replay.is_stored()) {
+    run_to_the_break(invocation, replay.target());
+  }
+  // A trace can be too long to hold, so it is kept only for the JUnit file.
+  std::ostringstream kept;
+  std::ostream& out = arguments.junit || arguments.json ? kept : *invocation.console.out;
+  Report report = show(invocation, replay, out);
+  for (const std::string& remark : replay.remarks()) {
+    out << wrapped(remark);
+  }
+  out << report.verdict_text(arguments, replay.covered());
+  if (arguments.junit) {
+    publish(invocation, report, kept.str());
   }
   if (arguments.json) {
-    Json json = showing.report().json(arguments);
-    add_run_keys(json, showing.report());
-    add_divergence_keys(json, showing.divergence());
+    Json json = report.json(arguments);
+    add_run_keys(json, report);
+    replay.add_keys(json);
     print_json(json, invocation.console);
   } else {
-    showing.print();
+    *invocation.console.out << kept.str();
   }
-  return showing.report().exit_status();
+  return report.exit_status();
 }
 
 }  // namespace weir::cli

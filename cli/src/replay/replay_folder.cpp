@@ -4,10 +4,11 @@
 #include <nlohmann/json.hpp>
 #include <weir/errors.hpp>
 
+#include "cutoff.hpp"
 #include "files.hpp"
 #include "junit.hpp"
 #include "quantities.hpp"
-#include "replay_target.hpp"
+#include "replay.hpp"
 
 namespace weir::cli {
 namespace {
@@ -32,7 +33,7 @@ std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& fo
 
 class Suite {
  public:
-  explicit Suite(const Invocation& invocation) : invocation_(&invocation) {}
+  explicit Suite(const Invocation& invocation) : invocation_(&invocation), cutoff_(invocation) {}
 
   // One damaged file does not hide the verdicts of the others.
   void add(const std::filesystem::path& file) {
@@ -45,8 +46,9 @@ class Suite {
         return;
       }
       read_stored_scenario(document);
-      status = replay(ReplayTarget(*invocation_, document, file), entry);
-    } catch (const InputError& error) {
+      status = replay(Replay(*invocation_, document, file, cutoff_.flag()), file, entry);
+    } catch (const std::runtime_error& error) {
+      status = dynamic_cast<const InputError*>(&error) != nullptr ? 2 : 4;
       entry["error"] = error.what();
       rows_.push_back({"error", file.string(), error.what()});
       cases_.push_back({file.string(), Verdict::inconclusive, error.what()});
@@ -90,13 +92,15 @@ class Suite {
   }
 
  private:
-  int replay(const ReplayTarget& target, Json& entry) {
-    const Outline outline = target.replayer.outline();
-    const Report report = target.judge(outline);
+  int replay(Replay replay, const std::filesystem::path& file, Json& entry) {
+    replay.decide();
+    // Only the JSON has the length of the story, which takes longer to find than the verdict.
+    const RunResult& run = replay.replayed().run;
+    const Report report =
+        replay.report(invocation_->arguments.json && run.violation ? replay.target().replayer.story_steps(run) : 0);
     const Json json = report.json(invocation_->arguments);
-    const std::string where = target.replayer.divergence(outline.replayed);
     entry["verdict"] = json.at("verdict");
-    add_divergence_keys(entry, where);
+    replay.add_keys(entry);
     for (const Json& property : json.at("properties")) {
       auto& [exercised, violated] = properties_[property.at("name").get<std::string>()];
       exercised += property.at("exercised").get<std::uint64_t>();
@@ -107,15 +111,16 @@ class Suite {
     events_ += report.tally.events;
     digest_ += report.tally.digest;
     std::string remark = report.failures.empty() ? report.why_inconclusive : report.failures.front().violation.property;
-    remark += where.empty() ? "" : fmt::format("{}left the file {}", remark.empty() ? "" : "; ", where);
-    rows_.push_back({json.at("verdict").get<std::string>(), target.file.string(), remark});
-    cases_.push_back({target.file.string(), report.verdict,
+    remark += (remark.empty() || replay.brief().empty() ? "" : "; ") + replay.brief();
+    rows_.push_back({json.at("verdict").get<std::string>(), file.string(), remark});
+    cases_.push_back({file.string(), report.verdict,
                       report.failures.empty() ? remark : report.failures.front().violation.sentence,
-                      replay_command(invocation_->arguments, target.file)});
+                      replay_command(invocation_->arguments, file)});
     return report.exit_status();
   }
 
   const Invocation* invocation_;
+  Cutoff cutoff_;
   std::vector<std::vector<std::string>> rows_;
   std::vector<TestCase> cases_;
   Json files_ = Json::array();
@@ -137,7 +142,9 @@ int replay_folder(const Invocation& invocation) {
       arguments.from || arguments.until) {
     throw InputError(fmt::format("{} is a folder, and the flags that show a run need one file", arguments.target));
   }
-  Suite suite(invocation);
+  Invocation without_stories = invocation;
+  without_stories.arguments.shrink = std::chrono::milliseconds{};
+  Suite suite(without_stories);
   for (const std::filesystem::path& file : toml_files_in(arguments.target)) {
     suite.add(file);
   }

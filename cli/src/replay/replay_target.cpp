@@ -2,7 +2,6 @@
 
 #include <fmt/format.h>
 
-#include <nlohmann/json.hpp>
 #include <weir/errors.hpp>
 
 #include "debugger.hpp"
@@ -10,59 +9,59 @@
 namespace weir::cli {
 namespace {
 
-bool is_stored(const std::optional<Entry>& document) { return document && is_failure_file(*document); }
-
-Replayer::Source source_of(const Arguments& arguments, const std::optional<StoredRun>& stored) {
-  if (stored.has_value() == arguments.seed.has_value()) {
-    throw InputError(
-        stored ? "a failure file holds its own run, so it takes no --seed"
-               : fmt::format("{} is not a failure file, so say which run to show with --seed N", arguments.target));
+Experiment stored_experiment(const Invocation& invocation, const Entry& document) {
+  Scenario scenario = invocation.scenario(document);
+  // The file pins every setting that there was when it was written.
+  scenario.defaults = true;
+  scenario.insists_on_faults = invocation.arguments.overrides.faults.has_value();
+  const std::optional<Violation> violation = read_stored_violation(document);
+  if (violation && invocation.arguments.overrides.properties.empty() &&
+      std::ranges::count(scenario.properties, violation->property, &Sourced::text) == 0) {
+    // The file's own property is checked even if it is no longer promised.
+    if (scenario.properties.empty()) {
+      const Experiment promising = invocation.experiment_of(scenario, driver_of(document));
+      const System system = promising.build(promising.setup(0));
+      for (const System::Monitor& monitor : system.monitors()) {
+        scenario.properties.insert(scenario.properties.end(), monitor.name.empty() ? 0 : 1,
+                                   {std::string(monitor.name), {}});
+      }
+      scenario.properties.insert(scenario.properties.end(), system.checks_progress() ? 1 : 0,
+                                 {std::string(progress_property), {}});
+      if (std::ranges::count(scenario.properties, violation->property, &Sourced::text) > 0) {
+        return promising;
+      }
+    }
+    scenario.properties.push_back(document.at("violation").at("property").scalar());
   }
-  return stored ? std::visit([](const auto& run) { return Replayer::Source(run); }, stored->run)
-                : Replayer::Source(arguments.seed.value_or(0));
+  return invocation.experiment_of(std::move(scenario), driver_of(document));
 }
 
 }  // namespace
 
-ReplayTarget::ReplayTarget(const Invocation& invocation, const std::optional<Entry>& document,
-                           std::filesystem::path path)
-    : file(std::move(path)),
-      experiment(
-          invocation.experiment(document, document && is_stored(document) ? driver_of(*document) : Driver::simulator)),
-      setup(experiment.setup(invocation.arguments.seed.value_or(0))),
+ReplayTarget::ReplayTarget(Experiment whole, Setup settings, Replayer::Source source, Guard guard)
+    : experiment(std::move(whole)),
+      setup(std::move(settings)),
       system(experiment.build(setup)),
-      stored(document && is_stored(document) ? std::optional(read_stored_run(*document, system)) : std::nullopt),
-      // Someone who is stepping through a handler is in no hurry.
-      replayer(experiment, system, source_of(invocation.arguments, stored),
-               has_debugger() ? std::chrono::milliseconds::max() : invocation.arguments.stall) {}
+      replayer(experiment, system, std::move(source), guard) {}
 
-Report ReplayTarget::judge(const Outline& outline) const {
-  const Replayed& replayed = outline.replayed;
-  Report report{Scope::of(experiment)};
-  if (replayed.crash) {
-    report.crash = {replayer.seed().value_or(0), *replayed.crash};
-    report.why_inconclusive = *replayed.crash;
-    return report;
+std::unique_ptr<ReplayTarget> ReplayTarget::of(const Invocation& invocation, const std::optional<Entry>& document,
+                                               const std::atomic<bool>* stop) {
+  const Arguments& arguments = invocation.arguments;
+  const Entry* const stored = document && is_failure_file(*document) ? &*document : nullptr;
+  Experiment experiment =
+      stored != nullptr ? stored_experiment(invocation, *stored) : invocation.experiment(document, Driver::simulator);
+  if ((stored != nullptr) == arguments.seed.has_value()) {
+    throw InputError(stored != nullptr ? "a failure file holds its own run, so it takes no --seed"
+                                       : fmt::format("{} is not a failure file, so say which run to show with --seed N",
+                                                     arguments.target));
   }
-  report.tally.add(replayer.seed().value_or(0), replayed.run);
-  if (replayed.run.violation) {
-    report.verdict = Verdict::fail;
-    report.failures = {{*replayed.run.violation,
-                        replayer.is_timed() ? steps_in(*outline.chronicle, outline.story) : outline.chronicle->steps(),
-                        replayer.seed(), stored ? std::optional(file) : std::nullopt}};
-    return report;
-  }
-  report.why_inconclusive = replayed.why_inconclusive.empty() ? Evidence::of(experiment, report.tally).why_vacuous()
-                                                              : replayed.why_inconclusive;
-  report.verdict = report.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
-  return report;
-}
-
-void add_divergence_keys(Json& json, const std::string& where) {
-  json["diverged"] = !where.empty();
-  if (!where.empty()) {
-    json["divergence"] = where;
-  }
+  Setup setup = experiment.setup(arguments.seed.value_or(0));
+  Replayer::Source source = stored != nullptr ? std::visit([](const auto& run) { return Replayer::Source(run); },
+                                                           read_stored_run(*stored, experiment.build(setup)).run)
+                                              : Replayer::Source(arguments.seed.value_or(0));
+  // Someone who is stepping through a handler is in no hurry.
+  const Guard guard = has_debugger() ? Guard{std::chrono::milliseconds::max()} : Guard{arguments.stall, stop};
+  return std::make_unique<ReplayTarget>(std::move(experiment), std::move(setup), std::move(source), guard);
 }
 
 }  // namespace weir::cli

@@ -2,31 +2,24 @@
 
 #include "commands.hpp"
 #include "replayer.hpp"
-#include "report.hpp"
 
 namespace weir::cli {
 
-/// A failure file, or a scenario and a seed, made ready to replay.
+/// One run with the system that it is a run of, made ready to replay.
 struct ReplayTarget {
-  /// Throws InputError.
-  ReplayTarget(const Invocation& invocation, const std::optional<Entry>& document, std::filesystem::path path);
+  ReplayTarget(Experiment whole, Setup settings, Replayer::Source source, Guard guard);
   ReplayTarget(const ReplayTarget&) = delete;
   ReplayTarget& operator=(const ReplayTarget&) = delete;
   ~ReplayTarget() = default;
 
-  [[nodiscard]] Report judge(const Outline& outline) const;
+  /// A failure file, or a scenario and `--seed`, with the flags laid over it. Throws InputError.
+  static std::unique_ptr<ReplayTarget> of(const Invocation& invocation, const std::optional<Entry>& document,
+                                          const std::atomic<bool>* stop);
 
-  std::filesystem::path file;
   Experiment experiment;
   Setup setup;
   System system;
-  std::optional<StoredRun> stored;
   Replayer replayer;
 };
-
-void add_divergence_keys(Json& json, const std::string& where);
-
-/// Replays every failure file in the folder and those below it.
-int replay_folder(const Invocation& invocation);
 
 }  // namespace weir::cli

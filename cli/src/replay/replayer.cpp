@@ -4,6 +4,7 @@
 
 #include <weir/detail/guard.hpp>
 
+#include "cutoff.hpp"
 #include "mentions.hpp"
 
 namespace weir::cli {
@@ -20,6 +21,7 @@ class TrailTaker final : public Tracer {
         event.kind == TraceEvent::Kind::handled || (event.kind == TraceEvent::Kind::called && !event.peer);
     if (begins_step) {
       is_open_ = trail.size() < longest_trail;
+      is_full = !is_open_;
       trail.resize(std::min(trail.size() + 1, longest_trail));
       digest_ = 0;
     }
@@ -31,6 +33,7 @@ class TrailTaker final : public Tracer {
   }
 
   std::vector<std::uint16_t> trail;
+  std::atomic<bool> is_full = false;
 
  private:
   Names names_;
@@ -40,11 +43,11 @@ class TrailTaker final : public Tracer {
 
 }  // namespace
 
-Replayed Replayer::run(Tracer* tracer) const {
+Replayed Replayer::run_until(const std::atomic<bool>* stop, Tracer* tracer) const {
   Replayed replayed;
   const auto go_through = [&] {
     if (const Path* const path = std::get_if<Path>(&source_)) {
-      PathResult result = replay_path(*system_, experiment_->rules(), Bounds::of(*experiment_), *path, tracer);
+      PathResult result = replay_path(*system_, experiment_->rules(), Bounds::of(*experiment_), *path, tracer, stop);
       replayed = {std::move(result.run), result.diverged_at, result.why_inconclusive};
       return;
     }
@@ -52,14 +55,23 @@ Replayed Replayer::run(Tracer* tracer) const {
     replayed.run = simulate(*system_, experiment_->rules(),
                             {.seed = timed != nullptr ? 0 : seed().value_or(0),
                              .script = timed != nullptr ? &timed->script : nullptr,
-                             .tracer = tracer});
+                             .tracer = tracer,
+                             .stop = stop});
   };
-  replayed.crash = detail::run_guarded(go_through, stall_);
+  replayed.crash = detail::run_guarded(go_through, guard_.stall, guard_.stop);
   return replayed;
 }
 
-Outline Replayer::outline() const {
-  Outline outline{run(nullptr)};
+Replayed Replayer::run(Tracer* tracer) const {
+  Replayed replayed = run_until(guard_.stop, tracer);
+  if (replayed.run.abandoned || (replayed.crash && guard_.stop != nullptr && *guard_.stop)) {
+    throw Stopped();
+  }
+  return replayed;
+}
+
+Outline Replayer::outline(Replayed replayed) const {
+  Outline outline{std::move(replayed)};
   const std::optional<Violation>& violation = outline.replayed.run.violation;
   outline.subject = violation ? record_in_sentence(violation->sentence, system_->names()) : std::nullopt;
   outline.chronicle = std::make_unique<Chronicle>(system_->names(), ChronicleOptions{.subject = outline.subject});
@@ -67,12 +79,23 @@ Outline Replayer::outline() const {
   Ending ending = violation || outline.replayed.crash ? Ending::at_a_step : Ending::well;
   ending = violation && violation->property == progress_property ? Ending::stuck : ending;
   outline.story = story_of(*outline.chronicle, ending);
+  outline.steps = is_timed() ? steps_in(*outline.chronicle, outline.story) : outline.chronicle->steps();
   return outline;
+}
+
+std::uint64_t Replayer::story_steps(const RunResult& result) const {
+  try {
+    return outline({result}).steps;
+  } catch (const Stopped&) {
+    return result.events;
+  } catch (const std::bad_alloc&) {
+    return result.events;
+  }
 }
 
 std::vector<std::uint16_t> Replayer::trail() const {
   TrailTaker taker(system_->names());
-  run(&taker);
+  run_until(&taker.is_full, &taker);
   return std::move(taker.trail);
 }
 

@@ -14,6 +14,10 @@ struct Replayed {
   std::optional<std::size_t> left_path_at;
   std::string why_inconclusive;
   std::optional<std::string> crash;
+
+  [[nodiscard]] bool breaks(std::string_view property) const {
+    return run.violation && run.violation->property == property;
+  }
 };
 
 /// A run gone through once, without words.
@@ -22,17 +26,28 @@ struct Outline {
   std::unique_ptr<Chronicle> chronicle;
   std::optional<Records> subject;  ///< The record that the violation names.
   Selection story;
+  std::uint64_t steps = 0;  ///< Of the story; of a path, all.
+};
+
+/// What ends a run before its time.
+struct Guard {
+  std::chrono::milliseconds stall{};
+  const std::atomic<bool>* stop = nullptr;
 };
 
 class Replayer {
  public:
   using Source = std::variant<std::uint64_t, TimedRun, Path>;
 
-  Replayer(const Experiment& experiment, const System& system, Source source, std::chrono::milliseconds stall)
-      : experiment_(&experiment), system_(&system), source_(std::move(source)), stall_(stall) {}
+  Replayer(const Experiment& experiment, const System& system, Source source, Guard guard)
+      : experiment_(&experiment), system_(&system), source_(std::move(source)), guard_(guard) {}
 
+  // These two throw Stopped.
   Replayed run(Tracer* tracer) const;
-  [[nodiscard]] Outline outline() const;
+  /// Of a run that has been gone through once.
+  [[nodiscard]] Outline outline(Replayed replayed) const;
+  /// How long the run's story is; or the run itself, if there is no time or memory to find that.
+  [[nodiscard]] std::uint64_t story_steps(const RunResult& result) const;
   /// A hash of each of the first steps, by which a later replay can tell where it leaves this run.
   [[nodiscard]] std::vector<std::uint16_t> trail() const;
   /// Where the run leaves its file; empty if it does not.
@@ -41,12 +56,16 @@ class Replayer {
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
   [[nodiscard]] bool is_timed() const { return !std::holds_alternative<Path>(source_); }
   [[nodiscard]] const System& system() const { return *system_; }
+  [[nodiscard]] const Source& source() const { return source_; }
+  [[nodiscard]] Guard guard() const { return guard_; }
 
  private:
+  Replayed run_until(const std::atomic<bool>* stop, Tracer* tracer) const;
+
   const Experiment* experiment_;
   const System* system_;
   Source source_;
-  std::chrono::milliseconds stall_;
+  Guard guard_;
 };
 
 }  // namespace weir::cli
