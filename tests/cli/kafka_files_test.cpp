@@ -68,6 +68,20 @@ TEST_CASE("no message quotes what may be a secret") {
   CHECK_FALSE(contains(Shell::refusal("audit pulsar --config b.conf"), "hunter"));
 }
 
+TEST_CASE("a key's text cannot begin a line or move the cursor") {
+  const Shell shell;
+  Shell::write("a.properties", "acks=all\nlinger\\u001b\\nms=1\n");
+  const Output output = Shell::weir("audit kafka --config a.properties --seeds 1 --faults none --property no-loss");
+  CHECK_CONTAINS(output.out, "linger\\u001b\\nms");
+}
+
+TEST_CASE("a file in another form is read or else refused with the cause") {
+  const Shell shell;
+  CHECK(setting("acks", {{"a.json", R"({"client.id": "\ud83d\ude00", "acks": 1})"}}) == "1");
+  CHECK(saying("tabs", {{"a.yml", "spring:\n\tkafka:\n\t\tproducer.acks: 1\n"}}) == 2);
+  CHECK(audit({{"a.yml", "apiVersion: v1\nkind: KAFKA\nspec.kafka.config.min.insync.replicas: 1\n"}}).status == 2);
+}
+
 TEST_CASE("a framework's file is never judged as a plain client's") {
   const Shell shell;
   const std::string resource = "apiVersion: v1\nkind: ";
@@ -177,6 +191,9 @@ TEST_CASE("with no broker's file a usual cluster is assumed") {
   CHECK(setting("min.insync.replicas", producer, "--set default.replication.factor=1") == "1");
   CHECK(setting("default.replication.factor", {{"topic=t.properties", "flush.messages=1"}}) == "3");
   CHECK(setting("default.replication.factor", {{"s.properties", "node.id=1"}}) == "1");
+  CHECK(setting("default.replication.factor", {{"a.env", "KAFKA_BOOTSTRAP_SERVERS=k"}}) == "3");
+  CHECK(saying("how many replicas", {{"s.properties", "node.id=1\nauto.create.topics.enable=false"}},
+               "--faults crash") == 3);
   CHECK(Shell::weir("run kafka --config p.properties --property no-loss --faults crash,partition --shrink 0").status ==
         1);
 }

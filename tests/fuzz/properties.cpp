@@ -5,8 +5,8 @@
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
-  for (const auto parse :
-       {weir::cli::parse_properties, weir::cli::parse_environment, weir::cli::parse_topic_descriptions}) {
+  for (const auto parse : {weir::cli::parse_properties, weir::cli::parse_environment,
+                           weir::cli::parse_topic_descriptions, weir::cli::parse_logged_settings}) {
     try {
       parse(text, "fuzz");
     } catch (const weir::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer

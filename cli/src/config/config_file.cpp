@@ -37,6 +37,11 @@ bool is_nested(const std::vector<std::string_view>& lines) {
 /// JSON has no comments, but people write them; and Maven fills in `@name@` before it is read as YAML.
 std::string as_plain_yaml(std::string text) {
   boost::replace_all(text, ": @", ": $@");
+  // YAML refuses the two escapes in which JSON writes an emoji. No setting has one, so other letters can stand for
+  // them.
+  for (const char digit : std::string_view("89abcdef")) {
+    boost::ireplace_all(text, std::string("\\ud") + digit, std::string("\\ue") + digit);
+  }
   for (std::size_t at = text.find_first_not_of(" \t\n"); at != std::string::npos;
        at = text.find_first_not_of(" \t\n", text.find('\n', at))) {
     text[at] = text.compare(at, 2, "//") == 0 ? '#' : text[at];
@@ -51,23 +56,6 @@ bool sets_variable(std::string_view line) {
 }
 
 }  // namespace
-
-void mark_disputes(std::span<detail::ConfigDocument> documents) {
-  std::map<std::string, std::set<std::string>> values;
-  for (const detail::ConfigDocument& document : documents) {
-    for (const detail::ConfigEntry& entry : document) {
-      values[entry.key].insert(entry.value);
-    }
-  }
-  for (detail::ConfigDocument& document : documents) {
-    for (detail::ConfigEntry& entry : document) {
-      // Its roles are what tells a controller from a broker.
-      if (values[entry.key].size() > 1 && !entry.key.ends_with("PROCESS_ROLES")) {
-        entry.value = detail::disputed_value;
-      }
-    }
-  }
-}
 
 detail::ConfigFile read_config(const std::string& argument) {
   const std::size_t equals = argument.find('=');

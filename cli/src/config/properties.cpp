@@ -132,6 +132,23 @@ void count_entry(std::size_t& count, const std::string& where) {
   }
 }
 
+void mark_disputes(std::span<detail::ConfigDocument> documents) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const detail::ConfigDocument& document : documents) {
+    for (const detail::ConfigEntry& entry : document) {
+      values[entry.key].insert(entry.value);
+    }
+  }
+  for (detail::ConfigDocument& document : documents) {
+    for (detail::ConfigEntry& entry : document) {
+      // Its roles are what tells a controller from a broker.
+      if (values[entry.key].size() > 1 && !entry.key.ends_with("PROCESS_ROLES")) {
+        entry.value = detail::disputed_value;
+      }
+    }
+  }
+}
+
 Documents parse_properties(std::string_view text, const std::string& path) {
   Documents documents(1);
   std::size_t count = 0;

@@ -99,7 +99,9 @@ Documents parse_yaml(const std::string& text, const std::string& path) {
     detail::refuse(flattener.where(error.mark), fmt::format("nested deeper than the limit of {}", max_nesting));
   } catch (const YAML::Exception& error) {
     // After a colon, its messages quote the file, which may be a secret.
-    detail::refuse(flattener.where(error.mark), "not valid YAML or JSON: " + error.msg.substr(0, error.msg.find(':')));
+    detail::refuse(flattener.where(error.mark),
+                   "not valid YAML or JSON: " + error.msg.substr(0, error.msg.find(':')) +
+                       (text.find(":\n\t") != std::string::npos ? "; YAML is not indented with tabs" : ""));
   }
   return documents;
 }

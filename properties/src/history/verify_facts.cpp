@@ -44,11 +44,13 @@ struct Header {
   bool is_whole = false;  ///< It has every fact of a run, so what it lacks did not happen.
 };
 
-void add_own_monitor(Header& header, const json& line, const std::string& name, const VerifyOptions& options) {
+void add_own_monitor(Header& header, const json& line, const Sourced& name, const VerifyOptions& options) {
   const System source = options.build(line.at("protocol").get<std::string>(),
                                       line.value("settings", std::map<std::string, std::string>{}));
-  const auto monitors = source.monitors();
-  header.system.add_monitor(find_named(monitors, {name, {}}, "property", &System::Monitor::name));
+  std::vector<System::Monitor> monitors;
+  // One without a name only measures.
+  std::ranges::remove_copy(source.monitors(), std::back_inserter(monitors), "", &System::Monitor::name);
+  header.system.add_monitor(find_named(monitors, name, "property", &System::Monitor::name));
 }
 
 std::vector<json> properties_of(const json& line, const VerifyOptions& options) {
@@ -93,7 +95,7 @@ Header read_header(JsonRecords& records, const VerifyOptions& options) {
         find_named(all_properties, {name, records.where()}, "property", &PropertyDefinition::name);
         add_monitor(header.system, property);
       } else {
-        add_own_monitor(header, line, name, options);
+        add_own_monitor(header, line, {name, records.where()}, options);
       }
       header.checks_progress = header.checks_progress || name == progress_property;
       header.required.insert(header.required.end(), property.value("required", false) ? 1 : 0, name);
@@ -171,7 +173,9 @@ class Hearing {
     }
     judgement_->why_inconclusive = why_inconclusive();
     if (!seen_.contains("RunFinished") && judgement_->why_partial.empty()) {
-      judgement_->why_partial = "the history does not end with RunFinished, so its recorder may have died";
+      judgement_->why_partial = header_->is_whole
+                                    ? "the run did not get to the end of its read-back and RunFinished"
+                                    : "the history does not end with RunFinished, so its recorder may have died";
     }
   }
 

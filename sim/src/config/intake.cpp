@@ -236,7 +236,17 @@ Imported Intake::finish(std::string system, std::vector<std::string_view> shown)
                              result_.settings.at(std::string(name)).where, name, value(name))});
   }
   account_for_unused();
-  result_.system = std::move(system);
+  // A misspelt key, a version and a file's name are the user's own text.
+  for (std::vector<std::string>* const sentences : {&result_.notes, &result_.warnings}) {
+    std::ranges::transform(*sentences, sentences->begin(), printable);
+  }
+  for (Doubt& one : result_.doubts) {
+    one.sentence = printable(one.sentence);
+  }
+  for (auto& [name, setting] : result_.settings) {
+    setting.where = printable(setting.where);
+  }
+  result_.system = printable(system);
   result_.shown = std::move(shown);
   return std::move(result_);
 }

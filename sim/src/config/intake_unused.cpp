@@ -57,6 +57,9 @@ bool Intake::is_vouched_for(std::string_view key) const {
 }
 
 void Intake::doubt(std::string_view key, Doubt doubt) {
+  if (!doubt.faults.empty()) {
+    doubt.sentence += fmt::format(" (under {})", fmt::join(doubt.faults, ", "));
+  }
   if (is_vouched_for(key)) {
     note(doubt.sentence + "; --harmless vouches for it.");
   } else {

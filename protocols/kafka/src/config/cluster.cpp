@@ -12,6 +12,7 @@ using detail::Intake;
 
 constexpr std::string_view replicas_key = "default.replication.factor";
 constexpr std::string_view in_sync_key = "min.insync.replicas";
+constexpr std::string_view unclean_key = "unclean.leader.election.enable";
 constexpr std::int64_t usual_replicas = 3;
 constexpr std::int64_t usual_in_sync = 2;
 
@@ -39,6 +40,26 @@ void assume_usual_cluster(Intake& intake, const Surroundings& surroundings) {
 std::vector<std::string_view> faults_that_erase(const Intake& intake) {
   return intake.value("flush.messages") == 1 ? std::vector<std::string_view>{"disk-loss"}
                                              : std::vector<std::string_view>{"disk-loss", "power-loss"};
+}
+
+std::vector<std::string_view> faults_that_depose() {
+  return {"partition", "pause", "restart", "crash", "power-loss", "disk-loss"};
+}
+
+/// Most topics are created with a number of their own, and some settings make sense only if it is above one.
+void doubt_single_replica(Intake& intake, const Surroundings& surroundings) {
+  const detail::ConfigDocument entries = intake.entries_of(role::broker);
+  const detail::ConfigEntry* const creates = detail::last_entry(entries, "auto.create.topics.enable");
+  const bool suggests_more = intake.value(in_sync_key) > 1 || intake.is(unclean_key, "true") ||
+                             (creates != nullptr && detail::matches("false", creates->value)) ||
+                             surroundings.brokers.value_or(Sourced{"1"}).text != "1";
+  if (suggests_more && !intake.is_pinned(replicas_key)) {
+    intake.doubt(replicas_key,
+                 {"no file says how many replicas the topic has, and with Kafka's default of one no leader "
+                  "can change; describe the topic, or set default.replication.factor",
+                  {},
+                  faults_that_depose()});
+  }
 }
 
 // A controller gives a new topic its replicas, and with eligible leader replicas makes its own min.insync.replicas the
@@ -122,9 +143,10 @@ void read_cluster(Intake& intake, const Surroundings& surroundings) {
           "zookeeper.connect",
           {zookeeper->where + ": with zookeeper.connect, leaders are not elected as in the model, which is of KRaft",
            {},
-           {"partition", "pause", "restart", "crash", "power-loss", "disk-loss"}});
+           faults_that_depose()});
     }
   }
+  doubt_single_replica(intake, surroundings);
   doubt_controllers_share(intake, surroundings);
   if (surroundings.brokers) {
     intake.pin("brokers", *surroundings.brokers);
@@ -152,26 +174,21 @@ void doubt_internal_topics(Intake& intake, const Surroundings& surroundings) {
       has_transactions ? std::vector<std::string_view>{} : consumers_properties();
   std::erase_if(properties,
                 [&](std::string_view name) { return name == "at-most-once" && intake.is("sink", "idempotent"); });
-  const auto doubt = [&](std::string_view key, std::string_view how, std::vector<std::string_view> faults) {
-    intake.doubt(key, {fmt::format("Kafka's internal topics can lose {} {}, and the model's cannot",
-                                   has_transactions ? "a transaction's state or a commit" : "a commit", how),
-                       properties, std::move(faults)});
+  const auto doubt = [&](std::string_view key, std::string_view cause, std::vector<std::string_view> faults) {
+    intake.doubt(key, {fmt::format("{}, Kafka's internal topics can lose what the model's keep", cause), properties,
+                       std::move(faults)});
   };
   if (brokers_own(intake, "log.flush.interval.messages", "flush.messages").value_or(Sourced{}).text != "1") {
-    doubt("log.flush.interval.messages",
-          "with the power unless the broker has log.flush.interval.messages=1, which a topic's flush.messages does not "
-          "replace",
-          {"power-loss"});
+    doubt("log.flush.interval.messages", "without the broker's own log.flush.interval.messages=1", {"power-loss"});
   }
   if (has_consumers && surroundings.has_brokers_file &&
       brokers_own(intake, in_sync_key, in_sync_key).value_or(Sourced{"1"}).text == "1") {
-    doubt(in_sync_key, "with a disk while the broker's own min.insync.replicas is 1", {"disk-loss"});
+    doubt(in_sync_key, "with the broker's own min.insync.replicas=1", {"disk-loss"});
   }
-  constexpr std::string_view unclean = "unclean.leader.election.enable";
   // The log of transactions is never elected uncleanly.
-  if (has_consumers && detail::lowercase(brokers_own(intake, unclean, unclean).value_or(Sourced{}).text) == "true") {
-    doubt(unclean, "under the broker's own unclean.leader.election.enable=true",
-          {"partition", "pause", "restart", "crash", "power-loss", "disk-loss"});
+  if (has_consumers &&
+      detail::lowercase(brokers_own(intake, unclean_key, unclean_key).value_or(Sourced{}).text) == "true") {
+    doubt(unclean_key, "with the broker's own unclean.leader.election.enable=true", faults_that_depose());
   }
 }
 

@@ -151,7 +151,7 @@ bool gather_resource(Intake& intake, const ConfigDocument& document, const std::
                      Surroundings& surroundings) {
   const std::string kind = name_at(document, "kind").value_or(Sourced{}).text;
   // Confluent's operator has kinds of the same names.
-  if (!matches_one_of({"Kafka", "KafkaNodePool", "KafkaTopic"}, kind) ||
+  if ((kind != "Kafka" && kind != "KafkaNodePool" && kind != "KafkaTopic") ||
       detail::matches("*confluent*", text_at(document, "apiVersion"))) {
     refuse_settings_in(intake, document, kind);
     return false;
