@@ -11,9 +11,15 @@ void NoLoss::owe(const Records& records) {
 }
 
 void NoLoss::on(Judge& /*judge*/, const facts::Decided& fact) {
-  if (fact.outcome == facts::Outcome::committed) {
-    std::erase_if(uncommitted, [&](const facts::Enlisted& one) { return one.transaction == fact.transaction; });
+  if (fact.outcome != facts::Outcome::committed && fact.outcome != facts::Outcome::aborted) {
+    return;
   }
+  std::erase_if(uncommitted, [&](const facts::Enlisted& one) {
+    if (one.transaction == fact.transaction && fact.outcome == facts::Outcome::aborted) {
+      found.insert(one.records);
+    }
+    return one.transaction == fact.transaction;
+  });
 }
 
 void NoLoss::on(Judge& /*judge*/, const facts::Found& fact) {

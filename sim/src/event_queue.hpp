@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <map>
 #include <memory>
 #include <weir/value.hpp>
 
@@ -50,7 +51,8 @@ struct EventList {
 
 /// Events by time, and by order of scheduling within a time. The near future is a timing wheel with a
 /// slot per microsecond, found through two levels of bitmap; the rest waits in a sorted vector,
-/// soonest last, where most new events belong within a few places of the end.
+/// soonest last, where most new events belong within a few places of the end. If that grows long, its later part
+/// moves to a tree.
 class EventQueue {
  public:
   [[nodiscard]] Duration now() const { return now_; }
@@ -99,6 +101,7 @@ class EventQueue {
   /// Moves each event up to `latest(event)`, except those that are in the wheel and so nearly due.
   template <class Latest>
   void bring_forward(Latest latest) {
+    refill(distant_.size());
     std::vector<Event*> moved;
     std::erase_if(far_, [&](const Far& entry) {
       const bool is_late = latest(*entry.event) < entry.time;
@@ -116,6 +119,7 @@ class EventQueue {
   static constexpr std::uint32_t wheel_slots = 1024;
   static constexpr std::size_t events_per_block = 32;
   static constexpr int most_shifted = 16;
+  static constexpr std::size_t most_far = 512;
 
   struct Far {
     Duration time;
@@ -167,8 +171,13 @@ class EventQueue {
 
   [[gnu::noinline]] void push_far(Event* event) {
     const Far entry{event->time, event};
+    if (!distant_.empty() && entry.time >= distant_.begin()->first) [[unlikely]] {
+      distant_.emplace(entry.time, event);
+      return;
+    }
     if (far_.size() > most_shifted && far_.end()[-most_shifted].time <= entry.time) [[unlikely]] {
       far_.insert(std::ranges::lower_bound(far_, entry.time, std::greater{}, &Far::time), entry);
+      spill();
       return;
     }
     Far* place = &far_.emplace_back();
@@ -182,7 +191,27 @@ class EventQueue {
     Event* const event = far_.back().event;
     now_ = far_.back().time;
     far_.pop_back();
+    if (far_.empty() && !distant_.empty()) [[unlikely]] {
+      refill(most_far / 2);
+    }
     return event;
+  }
+
+  void spill() {
+    if (far_.size() > most_far) {
+      const auto kept = far_.end() - (most_far / 2);
+      std::for_each(far_.begin(), kept,
+                    [&](const Far& one) { distant_.emplace_hint(distant_.begin(), one.time, one.event); });
+      far_.erase(far_.begin(), kept);
+    }
+  }
+
+  [[gnu::noinline]] void refill(std::size_t most) {
+    const std::size_t count = std::min(most, distant_.size());
+    far_.insert(far_.begin(), count, Far{});
+    for (std::size_t place = count; place-- > 0; distant_.erase(distant_.begin())) {
+      far_[place] = {distant_.begin()->first, distant_.begin()->second};
+    }
   }
 
   [[gnu::noinline]] void grow() {
@@ -199,6 +228,7 @@ class EventQueue {
   Event* held_ = nullptr;
   std::uint64_t occupied_words_ = 0;
   std::vector<Far> far_;
+  std::multimap<Duration, Event*> distant_;  ///< After all of `far_`, which is empty only if this is.
   std::vector<std::unique_ptr<Block>> blocks_;
   std::array<std::uint64_t, wheel_slots / word_bits> occupied_{};
   std::array<Event*, wheel_slots> wheel_{};

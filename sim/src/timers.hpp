@@ -1,5 +1,7 @@
 #pragma once
 
+#include <boost/unordered_map.hpp>
+
 #include "event_queue.hpp"
 
 namespace weir::detail {
@@ -54,6 +56,7 @@ class Timers {
     }
     slots_.clear();
     keys_.clear();
+    index_.reset();
     hints_ = {};
   }
 
@@ -78,6 +81,14 @@ class Timers {
 
  private:
   static constexpr std::size_t slots_before_reuse = 8;
+  /// Beyond this many, as with a timer for each of a long queue's requests, looking at every slot is too slow.
+  static constexpr std::size_t slots_before_index = 128;
+
+  /// Only ever looked up, so its order decides nothing.
+  struct Index {
+    boost::unordered_multimap<std::uint64_t, std::size_t> slot_of_key;
+    std::size_t next_to_reuse = 0;
+  };
 
   struct Slot {
     Value timer;
@@ -117,6 +128,11 @@ class Timers {
     if (recent < slots_.size() && is_it(recent)) [[likely]] {
       return &slots_[recent];
     }
+    if (index_) {
+      const auto [first, last] = index_->slot_of_key.equal_range(key);
+      const auto found = std::find_if(first, last, [&](const auto& entry) { return is_it(entry.second); });
+      return found != last ? &slots_[found->second] : nullptr;
+    }
     for (std::size_t index = 0; index < keys_.size(); ++index) {
       if (is_it(index)) {
         recent = static_cast<std::uint16_t>(index);
@@ -126,8 +142,35 @@ class Timers {
     return nullptr;
   }
 
+  [[gnu::cold]] Slot& take_indexed_slot(Value&& timer) {
+    if (!index_) {
+      index_ = std::make_unique<Index>();
+      for (std::size_t index = 0; index < keys_.size(); ++index) {
+        index_->slot_of_key.emplace(keys_[index], index);
+      }
+    }
+    // Each call looks at a few slots in turn, so idle ones are found faster than new ones are made.
+    std::size_t index = slots_.size();
+    for (std::size_t tries = 0; tries < slots_before_reuse && index == slots_.size(); ++tries) {
+      const std::size_t candidate = index_->next_to_reuse++ % slots_.size();
+      index = !slots_[candidate].armed && slots_[candidate].timer.has_type_of(timer.view()) ? candidate : index;
+    }
+    if (index == slots_.size()) {
+      slots_.emplace_back();
+      keys_.emplace_back();
+    } else {
+      const auto [first, last] = index_->slot_of_key.equal_range(keys_[index]);
+      index_->slot_of_key.erase(std::find_if(first, last, [&](const auto& entry) { return entry.second == index; }));
+    }
+    index_->slot_of_key.emplace(key_of(timer.view()), index);
+    return fill(index, std::move(timer));
+  }
+
   // A slot of the same type has an event at about the right time, and one of another type would soon be missed.
   [[gnu::noinline]] Slot& take_slot(Value&& timer) {
+    if (slots_.size() >= slots_before_index) {
+      return take_indexed_slot(std::move(timer));
+    }
     const ValueView view = timer.view();
     auto slot = slots_.size() < slots_before_reuse ? slots_.end()
                                                    : std::ranges::find_if(
@@ -144,6 +187,11 @@ class Timers {
       slots_.push_back({.is_reusable = has_many});
       keys_.emplace_back();
     }
+    return fill(index, std::move(timer));
+  }
+
+  Slot& fill(std::size_t index, Value&& timer) {
+    const ValueView view = timer.view();
     assign_row(*view.type);
     hint_for(view) = static_cast<std::uint8_t>(std::min<std::size_t>(index + 1, UINT8_MAX));
     keys_[index] = key_of(view);
@@ -169,6 +217,7 @@ class Timers {
 
   std::vector<Slot> slots_;
   std::vector<std::uint64_t> keys_;  ///< Of each slot's timer.
+  std::unique_ptr<Index> index_;
   /// By the row of a timer's type: one more than the slot that it last took, or 0 if it never took one.
   std::array<std::uint8_t, 64> hints_{};
   std::array<std::uint16_t, 64> recent_{};  ///< By a key's top bits: the slot in which such a timer was last found.

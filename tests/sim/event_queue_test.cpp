@@ -22,12 +22,19 @@ TEST_CASE("events come out by time and then in the order of scheduling") {
       expected.erase(expected.begin());
       queue.recycle(event);
     };
+    const auto push = [&](int delay) {
+      detail::Event* const event = queue.make();
+      event->subject = serial++;
+      expected.emplace(queue.now() + Duration{delay}, event->subject);
+      queue.schedule(event, queue.now() + Duration{delay});
+    };
+    // Sometimes enough for the tree, with many at equal times.
+    for (int backlog = *any_below(20) == 0 ? 1500 : 0; backlog > 0; --backlog) {
+      push(1024 * (backlog % 71));
+    }
     for (const int delay : moves) {
       if (delay >= 0) {
-        detail::Event* const event = queue.make();
-        event->subject = serial++;
-        expected.emplace(queue.now() + Duration{delay}, event->subject);
-        queue.schedule(event, queue.now() + Duration{delay});
+        push(delay);
       } else if (!expected.empty()) {
         pop();
       }

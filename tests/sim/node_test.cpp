@@ -147,4 +147,34 @@ TEST_CASE("progress breaks when work stops or spins after healing") {
   CHECK_FALSE(run.finished);
 }
 
+TEST_CASE("thousands of timers of one type are each found and cancelled and fired in order") {
+  constexpr int many = 3000;
+  const auto juggle = [](Context& ctx, Puppet& self, Cue cue) {
+    if (cue.is_note(0)) {
+      for (int number = self.count; number < self.count + many; ++number) {
+        ctx.after(1s + Duration{number}, Tick{number});
+      }
+      for (int number = self.count; number < self.count + many; number += 2) {
+        self.fuel += ctx.is_armed(Tick{number}) ? 1 : 0;
+        ctx.cancel(Tick{number});
+      }
+      self.count += many;
+    } else if (cue.kind == Cue::Kind::tick) {
+      self.heard.push_back(cue.number);
+    }
+  };
+  World world(two_puppets(juggle));
+  for (int round = 0; round < 2; ++round) {
+    world.tell(alice, Note{});
+    world.run_for(600ms);
+  }
+  world.run_for(2s);
+  std::vector<int> odd;
+  for (int number = 1; number < 2 * many; number += 2) {
+    odd.push_back(number);
+  }
+  CHECK(world.actor<Puppet>(alice).fuel == many);
+  CHECK(world.actor<Puppet>(alice).heard == odd);
+}
+
 }  // namespace weir::test::nodes
