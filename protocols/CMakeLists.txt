@@ -7,7 +7,7 @@ function(weir_protocol name)
   weir_several_units(weir_${name})
   get_target_property(sources weir_${name} SOURCES)
   set_source_files_properties(${sources} PROPERTIES UNITY_GROUP actors)
-  set_source_files_properties(src/bugs.cpp src/deployment.cpp src/promises.cpp src/protocol.cpp src/reconcile.cpp src/settings.cpp
+  set_source_files_properties(src/bugs.cpp src/deployment.cpp src/open_bugs.cpp src/promises.cpp src/protocol.cpp src/reconcile.cpp src/settings.cpp
                               PROPERTIES UNITY_GROUP assembly)
   weir_cold_folder(weir_${name} config)
 endfunction()

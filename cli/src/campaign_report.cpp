@@ -29,14 +29,18 @@ std::string metrics_text(const Tally& tally) {
 
 std::string campaign_text(const Report& report, const Arguments& arguments, const CampaignHeading& heading) {
   const Tally& tally = report.tally;
-  std::string text = fmt::format("{}: {} from seed {} {}\n", report.scope.subject, counted(tally.runs, "run"),
-                                 heading.first_seed, heading.where);
-  text += fmt::format("{}{}, {} simulated, digest {}\n", counted(tally.events, "event"),
-                      heading.rate.empty() ? "" : " (" + heading.rate + ")", time_text(tally.simulated),
-                      digest_text(tally.digest));
-  text += heading.remark + report.properties_text() + faults_text(report);
-  if (report.failures.empty() && !report.crash) {
-    text += probes_text(report) + metrics_text(tally) + report.limits_text();
+  std::string text =
+      fmt::format("{}: {} from seed {} {}, digest {}\n", report.scope.subject, counted(tally.runs, "run"),
+                  heading.first_seed, heading.where, digest_text(tally.digest));
+  text += heading.remark;
+  const bool has_ended_well = report.failures.empty() && !report.crash;
+  if (arguments.verbose) {
+    text += fmt::format("{}{}, {} simulated\n", counted(tally.events, "event"),
+                        heading.rate.empty() ? "" : " (" + heading.rate + ")", time_text(tally.simulated));
+    text += report.properties_text() + faults_text(report);
+    text += has_ended_well ? probes_text(report) + metrics_text(tally) + report.limits_text() : "";
+  } else if (has_ended_well) {
+    text += report.coverage_text();
   }
   return text + report.verdict_text(arguments, "in " + counted(tally.runs, "run"));
 }

@@ -55,20 +55,22 @@ std::string bounds_text(const Experiment& experiment, const CutOffs& cut_off) {
     }
   }
   budgets.push_back("early timeouts " + budget_text(bounds.early_timeouts));
-  const std::string lateness =
-      bounds.late_links == unlimited
-          ? ""
-          : wrapped(fmt::format("Not every interleaving: up to {} may be late at once (none in the read-back), and the "
-                                "others deliver in a fixed order. That cut off {}; see --late-links.",
-                                counted(bounds.late_links, "link"), counted(cut_off.late_links, "step")));
-  return "\n" + (settings.empty() ? "" : wrapped(fmt::format("Settings: {}.", fmt::join(settings, " ")))) +
-         wrapped(fmt::format("Budgets: {}.", fmt::join(budgets, ", "))) +
-         wrapped(fmt::format("Bounds: {} in flight on a link cut off {}; {} between two actors cut off {}; the "
-                             "protocol's own cut off {}.",
-                             counted(bounds.queue, "message"), counted(cut_off.queue, "step"),
-                             counted(bounds.connections, "connection"), grouped(cut_off.connections),
-                             grouped(cut_off.by_protocol))) +
-         lateness;
+  std::string text = settings.empty() ? "" : fmt::format("Settings: {}. ", fmt::join(settings, " "));
+  text += fmt::format(
+      "Budgets: {}. Bounds: {} in flight on a link cut off {}; {} between two actors, {}; the "
+      "protocol's own, {}.",
+      fmt::join(budgets, ", "), counted(bounds.queue, "message"), counted(cut_off.queue, "step"),
+      counted(bounds.connections, "connection"), grouped(cut_off.connections), grouped(cut_off.by_protocol));
+  if (bounds.late_links != unlimited) {
+    text += fmt::format(
+        " Not every interleaving: up to {} may be late at once (none in the read-back), which cut off "
+        "{}; see --late-links.",
+        counted(bounds.late_links, "link"), counted(cut_off.late_links, "step"));
+  }
+  if (!experiment.exposed().empty()) {
+    text += fmt::format(" The open bug {} may lie beyond these bounds.", experiment.exposed().front()->name);
+  }
+  return wrapped(text);
 }
 
 std::optional<std::uint64_t> depth_of(const CheckResult& result, const Probe& probe) {
@@ -90,24 +92,35 @@ std::string probes_text(const Experiment& experiment, const CheckResult& result)
                                  : "");
 }
 
-std::string summary(const Experiment& experiment, const Report& report, const CheckResult& result,
-                    const Arguments& arguments, Seconds elapsed) {
-  std::string text =
-      fmt::format("{}: {} and {} in {} on {}\n", report.scope.subject, counted(result.states, "state"),
-                  counted(result.transitions, "transition"), time_text(elapsed), counted(arguments.jobs, "thread"));
-  text += fmt::format("{}, {}; {} {}\n", state_rate(result.states, elapsed), megabytes(result.peak_memory_bytes),
-                      result.complete ? "complete, to a depth of" : "covered every run of up to",
-                      counted(result.depth, "step"));
+std::string figures_text(const CheckResult& result, const Arguments& arguments, Seconds elapsed) {
+  std::string text = fmt::format("{}, {}\n", state_rate(result.states, elapsed), megabytes(result.peak_memory_bytes));
   text += arguments.exact ? "Whole states were stored, so none was mistaken for another.\n"
                           : fmt::format("The chance that two states shared a fingerprint is below {:.1e}.\n",
                                         result.collision_chance);
   text += result.pruned > 0 ? fmt::format("The reduction pruned {}.\n", counted(result.pruned, "commuting step")) : "";
-  text += result.dead_ends > 0 ? fmt::format("States with no step at all: {}.\n", grouped(result.dead_ends)) : "";
-  for (const std::string& note : result.notes) {
-    text += wrapped(fmt::format("Note: {}.", note));
+  return text +
+         (result.dead_ends > 0 ? fmt::format("States with no step at all: {}.\n", grouped(result.dead_ends)) : "");
+}
+
+std::string summary(const Experiment& experiment, const Report& report, const CheckResult& result,
+                    const Arguments& arguments, Seconds elapsed) {
+  std::string text = fmt::format(
+      "{}: {} and {} in {} on {}; {} {}\n", report.scope.subject, counted(result.states, "state"),
+      counted(result.transitions, "transition"), time_text(elapsed), counted(arguments.jobs, "thread"),
+      result.complete ? "complete, to a depth of" : "covered every run of up to", counted(result.depth, "step"));
+  text += arguments.verbose ? figures_text(result, arguments, elapsed) : "";
+  // The notes say why a search did not end, or why --symmetry was not applied.
+  if (arguments.verbose || arguments.symmetry || result.verdict == Verdict::inconclusive) {
+    for (const std::string& note : result.notes) {
+      text += wrapped(fmt::format("Note: {}.", note));
+    }
   }
-  text += bounds_text(experiment, result.cut_off) + report.properties_text();
-  return !report.failures.empty() ? text : text + probes_text(experiment, result) + report.limits_text();
+  text += bounds_text(experiment, result.cut_off);
+  text += arguments.verbose ? report.properties_text() : "";
+  if (!report.failures.empty()) {
+    return text;
+  }
+  return text + (arguments.verbose ? probes_text(experiment, result) + report.limits_text() : report.coverage_text());
 }
 
 void add_check_keys(Json& json, const Experiment& experiment, const CheckResult& result) {

@@ -4,12 +4,15 @@
 #include <ctime>
 #include <iostream>
 #include <nlohmann/json.hpp>
+#include <sstream>
 #include <weir/detail/spelling.hpp>
 #include <weir/errors.hpp>
 #include <weir/properties.hpp>
 
 #include "commands.hpp"
 #include "config/setup_from_files.hpp"
+#include "files.hpp"
+#include "junit.hpp"
 #include "report.hpp"
 #include "scenario_file.hpp"
 
@@ -33,6 +36,9 @@ std::optional<Entry> Invocation::read_target() const {
 
 Scenario Invocation::scenario(const std::optional<Entry>& document) const {
   Scenario base = scenario_without_files(document);
+  if (arguments.configs.empty() && !arguments.harmless.empty()) {
+    throw InputError("--harmless is about the keys of a file, so it needs --config");
+  }
   if (arguments.configs.empty() && arguments.hints.empty()) {
     return base;
   }
@@ -131,9 +137,26 @@ int dispatch(const Invocation& invocation) {
   return list_command(invocation);
 }
 
+/// An earlier report must not speak for a command that ends without one. The words may not even parse.
+void spoil_junit(const std::vector<std::string>& words, std::string_view reason, bool only_if_there) {
+  constexpr std::string_view joined = "--junit=";
+  for (std::size_t index = 1; index < words.size(); ++index) {
+    const bool is_joined = words[index].starts_with(joined);
+    const std::string file = is_joined ? words[index].substr(joined.size()) : words[index];
+    std::error_code ignored;
+    if ((is_joined || (words[index - 1] == "--junit" && !file.starts_with('-'))) &&
+        (!only_if_there || std::filesystem::is_regular_file(file, ignored))) {
+      std::ostringstream unheard;
+      const Console quiet{&unheard, &unheard};
+      Outputs(quiet).write(file, junit_of("weir", {{"weir", Verdict::inconclusive, std::string(reason)}}));
+    }
+  }
+}
+
 int run(const std::vector<std::string>& words, const Protocols& protocols, const Console& console) {
   const auto complain = [&](std::string_view message, int status) {
     console.warn(message);
+    spoil_junit(words, message, false);
     if (std::ranges::find(words, "--json") != words.end()) {
       print_json({{"error", message}}, console);
     }
@@ -141,6 +164,9 @@ int run(const std::vector<std::string>& words, const Protocols& protocols, const
   };
   try {
     const std::optional<Arguments> arguments = parse_arguments(words, *console.out);
+    if (arguments) {
+      spoil_junit(words, "weir did not finish", true);
+    }
     constexpr std::array searches{Command::run, Command::check, Command::replay, Command::sweep, Command::audit};
     if (arguments && console.interrupted != nullptr && std::ranges::count(searches, arguments->command) > 0) {
       static_cast<void>(std::signal(SIGINT, on_signal));

@@ -4,6 +4,7 @@
 #include <fmt/ranges.h>
 
 #include <nlohmann/json.hpp>
+#include <weir/detail/spelling.hpp>
 #include <weir/errors.hpp>
 
 #include "files.hpp"
@@ -90,6 +91,44 @@ std::string omissions_text(std::string_view heading, const std::vector<Omission>
   return text;
 }
 
+std::string names_text(std::string_view heading, const std::vector<std::string_view>& names) {
+  return names.empty() ? "" : fmt::format("{}: {}. ", heading, fmt::join(names, ", "));
+}
+
+std::string paragraph(const std::string& sentences) {
+  return sentences.empty() ? "" : wrapped(detail::trim(sentences));
+}
+
+/// Those that no run promises come first, each with its reason. Of the others, only the first few give theirs.
+std::string withheld_text(const std::vector<Omission>& omissions) {
+  constexpr std::size_t most_reasons = 2;
+  using Group = std::pair<std::string_view, std::vector<std::string_view>>;
+  std::vector<Group> groups;
+  for (const auto& [name, reason] : omissions) {
+    const auto known = std::ranges::find(groups, reason, &Group::first);
+    (known != groups.end() ? *known : groups.emplace_back(reason, Group::second_type{})).second.emplace_back(name);
+  }
+  std::vector<std::string> always;
+  std::vector<std::string> sometimes;
+  std::vector<std::string_view> rest;
+  for (const auto& [reason, names] : groups) {
+    if (!reason.starts_with(in_some_runs)) {
+      always.push_back(fmt::format("{} ({})", fmt::join(names, ", "), reason));
+    } else if (sometimes.size() < most_reasons) {
+      sometimes.push_back(fmt::format("{} ({})", fmt::join(names, ", "), reason.substr(in_some_runs.size())));
+    } else {
+      rest.insert(rest.end(), names.begin(), names.end());
+    }
+  }
+  if (!rest.empty()) {
+    sometimes.push_back(fmt::format("{} (see --verbose)", fmt::join(rest, ", ")));
+  }
+  const auto sentence = [](std::string_view heading, const std::vector<std::string>& parts) {
+    return parts.empty() ? "" : fmt::format("{}: {}. ", heading, fmt::join(parts, "; "));
+  };
+  return sentence("Not checked", always) + sentence("Not checked in some runs", sometimes);
+}
+
 }  // namespace
 
 Json failure_json(const Failure& failure, const Arguments& arguments) {
@@ -172,6 +211,29 @@ std::string Report::limits_text() const {
   return text.empty() ? text : "\n" + text;
 }
 
+std::string Report::coverage_text() const {
+  std::vector<std::string_view> judged;
+  std::vector<std::string_view> idle;
+  const std::vector<PropertyCount> properties = properties_of(*this);
+  for (const auto& [name, exercised] : properties) {
+    (exercised > 0 ? judged : idle).push_back(name);
+  }
+  std::vector<std::string_view> struck;
+  std::vector<std::string_view> spared;
+  const auto faults = faults_of(*this);
+  for (const auto& [name, injected] : faults) {
+    (injected > 0 ? struck : spared).emplace_back(name);
+  }
+  for (const auto& [name, reason] : scope.faults_left_out) {
+    if (reason != no_datagrams && std::ranges::count(spared, name) == 0) {
+      spared.emplace_back(name);
+    }
+  }
+  return paragraph(names_text("Checked", judged) + names_text("Nothing to judge", idle)) +
+         paragraph(withheld_text(scope.properties_left_out)) +
+         paragraph(names_text("Faults", struck) + names_text("Not injected", spared)) + paragraph(scope.assumptions);
+}
+
 std::string Report::verdict_text(const Arguments& arguments, std::string_view covered) const {
   std::string text;
   for (const Failure& failure : failures) {
@@ -190,8 +252,8 @@ std::string Report::verdict_text(const Arguments& arguments, std::string_view co
   const auto judged =
       std::ranges::count_if(tally.properties, [](const PropertyCount& one) { return one.exercised > 0; });
   const std::string what = judged == 1 ? "1 property" : fmt::format("{} properties", judged);
-  return judged == 0 ? fmt::format("\nPASS: nothing went wrong {}, with no property to judge.\n", covered)
-                     : fmt::format("\nPASS: {} held {}.\n", what, covered);
+  return judged == 0 ? fmt::format("PASS: nothing went wrong {}, with no property to judge.\n", covered)
+                     : fmt::format("PASS: {} held {}.\n", what, covered);
 }
 
 void add_run_keys(Json& json, const Report& report) {

@@ -40,6 +40,8 @@ struct Report {
   [[nodiscard]] std::string properties_text() const;
   /// What the verdict does not cover: properties, faults and the model's assumptions.
   [[nodiscard]] std::string limits_text() const;
+  /// Both in a few lines.
+  [[nodiscard]] std::string coverage_text() const;
   /// `covered` ends the sentence of a pass, as in "in 100 runs".
   [[nodiscard]] std::string verdict_text(const Arguments& arguments, std::string_view covered) const;
 };

@@ -77,6 +77,8 @@ int run_command(const Invocation& invocation) {
   Report report = report_of(invocation, experiment, result);
   const int status = publish(invocation, report);
   Json json = campaign_json(report, arguments, job.seeds().first);
+  const bool is_out_of_time = result.out_of_time && arguments.seeds;
+  json["cut_short"] = is_out_of_time || result.is_interrupted;
   Outputs outputs(invocation.console);
   const auto results = [&] {
     return to_stored(CampaignShard{report, Evidence::of_campaign(experiment, report.tally), arguments.target,
@@ -87,9 +89,8 @@ int run_command(const Invocation& invocation) {
     print_json(json, invocation.console);
   } else {
     const std::string cap =
-        result.out_of_time && arguments.seeds
-            ? fmt::format("--time ended the campaign before its {}.\n", counted(job.seeds().count, "seed"))
-            : "";
+        is_out_of_time ? fmt::format("--time ended the campaign before its {}.\n", counted(job.seeds().count, "seed"))
+                       : "";
     *invocation.console.out << campaign_text(
         report, arguments,
         {job.seeds().first, fmt::format("in {} on {}", time_text(elapsed), counted(arguments.jobs, "thread")),

@@ -231,6 +231,11 @@ class Checker {
 
   void conclude() {
     result_.peak_memory_bytes = Limits::peak_memory();
+    for (std::size_t rule = fault_kinds.size(); rule < layout_->rules().size(); ++rule) {
+      if (!layout_->had_chance(rule)) {
+        result_.idle_points.push_back(rule);
+      }
+    }
     if (result_.violation) {
       result_.verdict = Verdict::fail;
       return;
@@ -265,7 +270,13 @@ CheckResult check(const Experiment& experiment, const CheckOptions& options) {
   const System system = experiment.build(experiment.setup(0));
   CheckResult result = check(system, experiment.rules(), Bounds::of(experiment), options);
   if (result.verdict == Verdict::pass) {
-    result.why_inconclusive = Evidence::of(experiment, result.tally).why_vacuous();
+    Evidence evidence = Evidence::of(experiment, result.tally);
+    for (const std::size_t rule : experiment.named_faults()) {
+      if (std::ranges::count(result.idle_points, rule) > 0) {
+        evidence.doubts[found_nothing(experiment.rules()[rule].fault->name, own_faults_text(experiment.protocol()))];
+      }
+    }
+    result.why_inconclusive = evidence.why_vacuous();
     result.verdict = result.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
   }
   return result;

@@ -167,7 +167,11 @@ std::uint32_t Stepper::choose(std::uint32_t count) {
 
 bool Stepper::strikes(const FaultPoint& point) {
   const std::size_t rule = index_of(point, layout_->rules());
-  if (!can_spend(rule, self()) || choose_openly(2) == 0) {
+  if (!can_spend(rule, self())) {
+    return false;
+  }
+  layout_->note_chance(rule);
+  if (choose_openly(2) == 0) {
     return false;
   }
   spend(rule);

@@ -31,10 +31,11 @@ void AtLeastOnce::owe(Judge& judge, const Debt& debt) {
     return;
   }
   // A subscription that begins after a removal is owed nothing of it.
-  if (!due.was_removed || detail::of_log(starts, due.log)) {
+  const bool is_missing = processed.first_missing(due.records).has_value();
+  if (!is_missing || !due.was_removed || detail::of_log(starts, due.log)) {
     judge.exercised();
   }
-  if (processed.first_missing(due.records)) {
+  if (is_missing) {
     owed.push_back(due);
   }
 }

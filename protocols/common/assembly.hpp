@@ -112,6 +112,17 @@ class Catalogue {
     return mistakes;
   }
 
+  /// For a protocol that stands on this one and lacks its switches: the newest release, or with `--fixed` none.
+  [[nodiscard]] Mistakes open_mistakes(const Setup& setup) const {
+    Mistakes mistakes;
+    for (const auto& [rule, bug, is_open] : items_) {
+      if (is_open && !setup.has_fix(bug.name)) {
+        mistakes.*rule = true;
+      }
+    }
+    return mistakes;
+  }
+
  private:
   std::vector<Item> items_;
   std::vector<std::string> setting_names_;

@@ -12,6 +12,11 @@ constexpr std::uint64_t runs_to_meet_each_fault = 20;
 
 }  // namespace
 
+std::string found_nothing(std::string_view fault, std::string_view own_faults) {
+  return fmt::format("{} found nothing to strike under these settings; the protocol's own faults are {}", fault,
+                     own_faults);
+}
+
 Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
   Evidence evidence{tally.runs, tally.unfinished_runs};
   for (const Probe* probe : experiment.protocol().probes) {
@@ -29,6 +34,9 @@ Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
     evidence.named_properties[property] = tally.exercised(property);
   }
   for (const PropertyCount& property : tally.properties) {
+    if (experiment.properties().empty()) {
+      evidence.named_properties["every property"] += property.exercised;
+    }
     for (const std::string& doubt : experiment.doubts_about(property.name)) {
       evidence.doubts[doubt].emplace_back(property.name);
     }
@@ -43,9 +51,18 @@ Evidence Evidence::of_campaign(const Experiment& experiment, const Tally& tally)
     evidence.named_faults[std::string(experiment.rules()[rule].fault->name)] =
         rule < tally.faults.size() ? tally.faults[rule] : 0;
   }
-  for (const OpenBug* bug : experiment.exposed()) {
-    evidence.doubts[fmt::format("these settings expose the open bug {}, which no seed met; try more seeds", bug->name)]
-        .assign(bug->breaks.begin(), bug->breaks.end());
+  for (const PropertyCount& property : tally.properties) {
+    std::vector<std::string_view> bugs;
+    for (const OpenBug* bug : experiment.exposed()) {
+      if (std::ranges::count(bug->breaks, property.name) > 0) {
+        bugs.push_back(bug->name);
+      }
+    }
+    if (!bugs.empty()) {
+      const std::string doubt = fmt::format("these settings expose {} to open bugs that no seed met ({})",
+                                            property.name, fmt::join(bugs, ", "));
+      evidence.doubts[doubt].emplace_back(property.name);
+    }
   }
   return evidence;
 }
@@ -86,8 +103,7 @@ std::string Evidence::why_vacuous() const {
   }
   for (const auto& [fault, strikes] : named_faults) {
     if (strikes == 0 && runs >= runs_to_meet_each_fault) {
-      return fmt::format("{} found nothing to strike under these settings; the protocol's own faults are {}", fault,
-                         own_faults);
+      return found_nothing(fault, own_faults);
     }
   }
   for (const auto& [property, exercised] : named_properties) {

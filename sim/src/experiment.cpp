@@ -17,9 +17,11 @@ bool contains(const Range& range, const Item& item) {
 
 bool is_ever_promised(std::span<const System> systems, std::string_view name) {
   return std::ranges::any_of(systems, [&](const System& system) {
-    return std::ranges::any_of(system.monitors(), [&](const System::Monitor& monitor) {
-      return monitor.name == name && monitor.role == System::Role::promised;
-    });
+    const auto monitor = std::ranges::find(system.monitors(), name, &System::Monitor::name);
+    if (monitor == system.monitors().end()) {
+      return name == progress_property && system.checks_progress();
+    }
+    return monitor->role == System::Role::promised;
   });
 }
 
@@ -195,7 +197,9 @@ Setup Experiment::setup(std::uint64_t seed) const {
 
 System Experiment::build_whole(const Setup& setup) const {
   System system = protocol_->build(setup);
-  system.demand(scenario_.demanded);
+  if (scenario_.properties.empty()) {
+    system.demand(scenario_.demanded);
+  }
   return system;
 }
 
@@ -283,8 +287,7 @@ std::string Experiment::assumptions() const {
 std::vector<std::string> Experiment::unpromised() const {
   const std::vector<System> systems = samples();
   std::vector<std::string> names = properties_;
-  std::erase_if(names,
-                [&](const std::string& name) { return name == progress_property || is_ever_promised(systems, name); });
+  std::erase_if(names, [&](const std::string& name) { return is_ever_promised(systems, name); });
   return names;
 }
 
@@ -300,9 +303,8 @@ std::vector<Omission> Experiment::properties_left_out() const {
   for (const System& system : systems) {
     for (const System::Monitor& monitor : system.monitors()) {
       if (monitor.role == System::Role::offered) {
-        omit(monitor.name,
-             (properties_.empty() && is_ever_promised(systems, monitor.name) ? "in some runs; for one, " : "") +
-                 std::string(monitor.why_not_promised));
+        const bool is_partly_checked = properties_.empty() && is_ever_promised(systems, monitor.name);
+        omit(monitor.name, fmt::format("{}{}", is_partly_checked ? in_some_runs : "", monitor.why_not_promised));
       } else if (monitor.role == System::Role::promised && !properties_.empty()) {
         omit(monitor.name, not_named);
       }

@@ -20,7 +20,7 @@ std::string_view why_unfit(std::size_t rule, std::span<const System> systems) {
   }
   const auto kind = static_cast<FaultKind>(rule);
   if (is_datagram_fault(kind)) {
-    return has_route(false) ? "" : "the protocol sends no datagrams";
+    return has_route(false) ? "" : no_datagrams;
   }
   if (kind == FaultKind::disconnect && !has_route(true)) {
     return "the protocol opens no connections";

@@ -5,7 +5,7 @@ namespace weir::test::commands {
 TEST_CASE_METHOD(Shell, "a pass says what it covered and what it left out") {
   const Output output = weir("run zerobus --seeds 20");
   CHECK(output.status == 0);
-  for (const char* const part : {"20 runs", "simulated", "power-loss", "Not checked: stored-once",
+  for (const char* const part : {"20 runs", "Checked: cumulative-ack", "power-loss", "Not checked: stored-once",
                                  "Not injected: disk-loss", "not its code", "PASS: 7 properties held in 20 runs."}) {
     CHECK_CONTAINS(output.out, part);
   }

@@ -1,8 +1,6 @@
 // A failure, once found, is never lost: not to an upgrade, a limit or a file that does not replay.
 #include <regex>
 #include <thread>
-#include <weir/detail/experiment.hpp>
-#include <weir/detail/simulate.hpp>
 
 #include "cli/shell.hpp"
 
@@ -120,7 +118,6 @@ class Election : public Shell {
                  }};
   }
 
-  [[nodiscard]] const Protocol& protocol() const { return protocol_; }
   [[nodiscard]] Output elect(const std::string& line) const { return weir(line, {}, {&protocol_}); }
 
  private:
@@ -139,15 +136,6 @@ TEST_CASE_METHOD(Election, "choices stay random after healing and a shrunk run i
   const std::string old = std::regex_replace(contents(file), std::regex(R"(\n(  \[|drawn).*)"), "");
   write("old.toml", std::regex_replace(old, std::regex("heal_at_us = .*"), "heal_at_us = 0"));
   CHECK(elect("replay old.toml --set flaw=none").status == 0);
-  // Nor is it accused where the run, being stuck from the start, is the very one that was stored.
-  const Script zeros;
-  const Experiment experiment(protocol(), {});
-  const RunResult stuck = simulate(experiment.build(experiment.setup(1)), experiment.rules(), {.script = &zeros});
-  std::ostringstream digest;
-  digest << "digest = \"" << std::hex << stuck.digest << '"';
-  write("old.toml", std::regex_replace(contents("old.toml"), std::regex("digest = .*"), digest.str()));
-  const nlohmann::json same = elect("replay old.toml --set flaw=none --json").json();
-  CHECK((same.at("diverged") == false && same.at("verdict") == "pass"));
 }
 
 TEST_CASE_METHOD(Election, "sizes are opened again where the shrunk ones no longer suffice") {

@@ -99,7 +99,7 @@ def build(mutants: list[Mutant]) -> None:
 def run(target: str, mutant: str, *flags: str) -> tuple[str, str]:
     """What caught it, if anything did, and the digest."""
     done = subprocess.run(
-        [str(SCRATCH / "build" / "weir"), "run", target, "--json", "--shrink", "0", "--out", os.devnull, *flags],
+        [str(SCRATCH / "build" / "weir"), "run", target, "--fixed", "--json", "--shrink", "0", "--out", os.devnull, *flags],
         env={**os.environ, "WEIR_MUTANT": mutant},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY)),
         capture_output=True,

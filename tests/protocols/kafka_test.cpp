@@ -206,8 +206,9 @@ TEST_CASE("a new leader gets no sixth batch while five are in flight to the old 
 }
 
 TEST_CASE("a batch whose request was lost is not sent again under a new epoch") {
-  const auto [rule, left] = GENERATE(table<const char*, std::size_t>({{"refused", 0}, {"all", 1}}));
+  const auto [rule, left] = GENERATE(table<const char*, std::size_t>({{"refused", 0}, {"unstored", 0}, {"all", 1}}));
   Cluster cluster({{"epoch.bump.resends", rule},
+                   {"unknown.producer.sequence", "zero"},
                    {"records", "2"},
                    {"consumers", "0"},
                    {"batch.size", "0"},
@@ -223,6 +224,81 @@ TEST_CASE("a batch whose request was lost is not sent again under a new epoch") 
   cluster.release();
   cluster.run_until([&] { return outbox().epoch != ProducerEpoch{}; });
   CHECK(outbox().batches.size() == left);
+}
+
+TEST_CASE("a leader that has restarted remembers one batch so Java stores two again and librdkafka halts") {
+  const auto [client, forgets, stored] = GENERATE(
+      table<std::string, const char*, int>({{"java", "true", 4}, {"java", "false", 2}, {"librdkafka", "true", 2}}));
+  Cluster cluster({{"client", client},
+                   {"enable.idempotence", "true"},
+                   {"has.snapshot-forgets-batches", forgets},
+                   {"records", "2"},
+                   {"consumers", "0"}});
+  const ActorId producer = cluster.id("producer-0");
+  cluster.hold<ProduceResponse>();
+  cluster.run_for(2s);
+  cluster.inject({.kind = FaultKind::pause, .nodes = {producer}, .lasts = 3s});
+  cluster.disconnect(producer);
+  cluster.inject({.kind = FaultKind::restart, .nodes = {cluster.broker(0)}, .lasts = 1s});
+  cluster.release();
+  CHECK(cluster.ending() == "pass");
+  CHECK(cluster.log(0).end() == Offset{stored});
+  CHECK((cluster.actor<Producer>(producer).state == Producer::State::halted) == (client == "librdkafka"));
+}
+
+TEST_CASE("a second batch that overtakes the first is taken unless the rule or an unused partition forbids it") {
+  const auto [rule, is_used, is_taken] = GENERATE(table<const char*, bool, bool>(
+      {{"any", false, true}, {"zero", true, false}, {"any-once-used", false, false}, {"any-once-used", true, true}}));
+  Cluster cluster({{"unknown.producer.sequence", rule}, {"records", "2"}, {"consumers", "0"}});
+  const ActorId producer = cluster.id("producer-0");
+  if (is_used) {
+    cluster.run_for(2s);
+    cluster.crash(producer);
+    cluster.start(producer);
+  }
+  const Offset before = cluster.log(0).end();
+  cluster.hold<ProduceResponse>();
+  cluster.fail_next(produce_refused);
+  cluster.run_for(2s);
+  CHECK((cluster.log(0).end() > before) == is_taken);
+}
+
+TEST_CASE("with an interval of 0 librdkafka commits only when it gives up its partitions") {
+  Cluster cluster({{"client", "librdkafka"}, {"auto.commit.interval.ms", "0"}, {"auto.offset.reset", "earliest"}});
+  cluster.run_for(1min);
+  const Consumer::Owned owned = cluster.actor<Consumer>(cluster.id("consumer-0")).owned.at(0);
+  CHECK(owned.stored == Offset{5});
+  CHECK(owned.committed == Offset{0});
+  CHECK(cluster.ending() == "pass");
+}
+
+TEST_CASE("a static member that returns with stale metadata still subscribes to a topic that is new to it") {
+  Cluster cluster({{"subscription", "pattern"}, {"group.instance.id", "each"}, {"metadata.max.age.ms", "3000"}});
+  const ActorId consumer = cluster.id("consumer-0");
+  cluster.run_for(30s);
+  cluster.crash(consumer);
+  cluster.hold<MetadataResponse>();
+  cluster.start(consumer);
+  cluster.run_for(1s);
+  cluster.release();
+  cluster.run_for(10s);
+  CHECK(cluster.actor<ClassicMember>(cluster.id("member-0")).claim.topics == 2);
+}
+
+TEST_CASE("a real default is run or refused as it is") {
+  const auto options_of = [](const Pins& pins) {
+    Scenario scenario = pinning(pins);
+    scenario.defaults = true;
+    return Experiment(protocol(), scenario).setup(1).read<Options>();
+  };
+  const Options slow = options_of({{"commit", "transaction"}, {"processing_time_us", "200000"}});
+  CHECK(slow.max_poll_records == 500);
+  CHECK(slow.isolation == Isolation::read_uncommitted);
+  CHECK(options_of({{"min.insync.replicas", "2"}}).replication_factor == 1);
+  CHECK(options_of({{"auto.offset.reset", "none"}}).retention == 168h);
+  CHECK_FALSE(options_of({{"client", "librdkafka"}}).idempotence);
+  CHECK_CONTAINS(refusal_of(protocol(), {{"delivery.timeout.ms", "10000"}}), "linger.ms + request.timeout.ms");
+  CHECK_CONTAINS(refusal_of(protocol(), {{"heartbeat.interval.ms", "50000"}}), "not below");
 }
 
 TEST_CASE("a member that commits first gives up its id when a commit of its own gets no answer") {
@@ -265,7 +341,7 @@ TEST_CASE("outcomes follow from the settings", "[long]") {
   CHECK_THAT(trial_of(protocol(), three_replicas(), "--faults partition,crash --property no-loss"), holds_for(3000));
   CHECK_THAT(trial_of(protocol(), three_replicas(), "--faults power-loss"), violates("no-loss", 3000));
   CHECK_THAT(trial_of(protocol(), three_replicas() | Pins{{"flush.messages", "1"}},
-                      "--faults default,power-loss --property no-loss"),
+                      "--fixed --faults default,power-loss --property no-loss"),
              holds_for(3000));
   CHECK_THAT(trial_of(protocol(), three_replicas() | Pins{{"flush.ms", "0"}}, "--faults power-loss"),
              violates("no-loss", 3000));

@@ -120,7 +120,7 @@ TEST_CASE("an actor that throws yields its seed") {
 
 TEST_CASE("a campaign that showed nothing is inconclusive") {
   Protocol protocol = protocol_of([](Context&, Puppet&, Cue) {});
-  CHECK(run(protocol, {.seeds = 5}).verdict == Verdict::pass);
+  CHECK(run(protocol, {.seeds = 5}).why_inconclusive == "every property had nothing to judge");
   CHECK(run(protocol, {.seeds = 5}, {.properties = {{"never-forbidden", ""}}}).why_inconclusive ==
         "never-forbidden had nothing to judge");
   const std::atomic<bool> interrupted = true;

@@ -13,6 +13,8 @@ namespace weir::cli {
 namespace {
 
 constexpr std::uint64_t audit_seeds = 6000;
+/// A bug that is known to be there is sought for as long as time allows, up to this many times the seeds.
+constexpr std::uint64_t more_for_open_bugs = 10;
 constexpr std::chrono::seconds audit_time{24};
 constexpr Clock::duration least_search = std::chrono::milliseconds(500);
 
@@ -50,6 +52,20 @@ std::vector<EffectiveSetting> effective_settings(const detail::Imported& importe
     }
   }
   return rows;
+}
+
+/// A mend must not cost a guarantee that held. Nor is it one if records are processed only as far as they survive.
+std::vector<std::string> to_keep(const Audit& audit, const Guarantee& broken) {
+  std::vector<std::string> properties{broken.property};
+  for (const Guarantee& cell : audit.guarantees) {
+    if (cell.level == broken.level && cell.verdict == Verdict::pass) {
+      properties.push_back(cell.property);
+    }
+  }
+  if (broken.property == "at-least-once") {
+    properties.emplace_back("no-loss");
+  }
+  return properties;
 }
 
 }  // namespace
@@ -110,8 +126,10 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
   };
   while (!holding.empty()) {
     const Experiment experiment = experiment_of(*setup_, audit.levels[level], holding);
-    const CampaignResult result =
-        run_campaign(experiment, options_until(std::max(deadline, Clock::now() + least_search)));
+    CampaignOptions options = options_until(std::max(deadline, Clock::now() + least_search));
+    const std::uint64_t planned = options.seeds;
+    options.seeds *= experiment.exposed().empty() || invocation_->arguments.seeds ? 1 : more_for_open_bugs;
+    const CampaignResult result = run_campaign(experiment, options);
     if (!result.failure) {
       audit.has_crashed = audit.has_crashed || result.crash;
       const Evidence evidence = Evidence::of_campaign(experiment, result.tally);
@@ -120,6 +138,7 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
             result.crash || result.is_interrupted ? result.why_inconclusive : evidence.why_vacuous(property);
         cell(property) = {property, level, reason.empty() ? Verdict::pass : Verdict::inconclusive, result.tally.runs,
                           reason};
+        cell(property).is_cut_short = result.tally.runs < planned;
       }
       return;
     }
@@ -161,7 +180,7 @@ Audit Auditor::audit() {
     for (std::size_t property = 0; property < audit.properties.size(); ++property) {
       if (Guarantee& cell = audit.at(property, level); cell.failure) {
         invocation_->console.show_progress(fmt::format("mending {} under {}", cell.property, audit.levels[level].name));
-        cell.mend = mend(cell.property, audit.levels[level], refuted[property]);
+        cell.mend = mend(to_keep(audit, cell), audit.levels[level], refuted[property]);
       }
     }
   }

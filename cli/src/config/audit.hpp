@@ -17,6 +17,9 @@ struct Mend {
   std::vector<std::string> changes;  ///< Empty if none was found.
   std::uint64_t runs = 0;            ///< In which the property then held.
   bool is_exhausted = false;         ///< If none was found: every alternative was run, so time was not the reason.
+  /// If none was found: the smallest changes after which only the release's open bugs break the property.
+  std::vector<std::string> nearest;
+  std::string open_bug;
 };
 
 struct Guarantee {
@@ -27,6 +30,7 @@ struct Guarantee {
   std::string reason;
   std::optional<Failure> failure;
   Mend mend;
+  bool is_cut_short = false;
 };
 
 struct EffectiveSetting {
@@ -66,7 +70,11 @@ class Auditor {
   // audit_mends.cpp
   [[nodiscard]] std::optional<RealSetup> changed(const Changes& changes) const;
   [[nodiscard]] Changes remedies_for(const std::string& property) const;
-  Mend mend(const std::string& property, const FaultLevel& level, std::set<Changes>& refuted) const;
+  [[nodiscard]] std::vector<std::string> words_of(const Changes& changes) const;
+  /// Nothing if time ran out.
+  [[nodiscard]] std::optional<CampaignResult> try_out(const Experiment& alternative) const;
+  /// `properties` begins with the one to mend, and goes on with those that must hold beside it.
+  Mend mend(const std::vector<std::string>& properties, const FaultLevel& level, std::set<Changes>& refuted) const;
 
   const Invocation* invocation_;
   const RealSetup* setup_;

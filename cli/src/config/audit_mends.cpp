@@ -80,37 +80,67 @@ Auditor::Changes Auditor::remedies_for(const std::string& property) const {
   return useful;
 }
 
+std::vector<std::string> Auditor::words_of(const Changes& changes) const {
+  std::vector<std::string> words;
+  for (const std::size_t index : changes) {
+    const detail::Remedy& remedy = setup_->importer().remedies[index];
+    words.push_back(fmt::format("{}{}{}", remedy.key, remedy.key.starts_with("--") ? " " : "=", remedy.value));
+  }
+  return words;
+}
+
+std::optional<CampaignResult> Auditor::try_out(const Experiment& alternative) const {
+  CampaignOptions options = options_until(deadline_);
+  // There are many alternatives to run, so by default each gets fewer seeds.
+  options.seeds /= invocation_->arguments.seeds ? 1U : 3U;
+  CampaignResult result = run_campaign(alternative, options);
+  const bool is_whole = result.failure || result.crash || result.tally.runs == options.seeds;
+  return is_whole ? std::optional(std::move(result)) : std::nullopt;
+}
+
 // What fails under some faults fails under more, so `refuted` carries over from the level before.
-Mend Auditor::mend(const std::string& property, const FaultLevel& level, std::set<Changes>& refuted) const {
+Mend Auditor::mend(const std::vector<std::string>& properties, const FaultLevel& level,
+                   std::set<Changes>& refuted) const {
+  Mend mend;
   std::set<std::vector<std::int64_t>> tried;
-  for (const Changes& changes : subsets_of(remedies_for(property))) {
+  for (const Changes& changes : subsets_of(remedies_for(properties.front()))) {
     if (Clock::now() >= deadline_ || invocation_->console.is_interrupted()) {
-      return {};
+      return mend;
     }
     const std::optional<RealSetup> other = refuted.contains(changes) ? std::nullopt : changed(changes);
-    const std::optional<Experiment> experiment =
-        other ? std::optional(experiment_of(*other, level, {property})) : std::nullopt;
-    if (experiment && tried.insert(values_of(*experiment)).second) {
-      CampaignOptions options = options_until(deadline_);
-      // There are many alternatives to run, so by default each gets fewer seeds.
-      options.seeds /= invocation_->arguments.seeds ? 1U : 3U;
-      const CampaignResult result = run_campaign(*experiment, options);
-      if (!result.failure && result.tally.runs < options.seeds && !result.crash) {
-        return {};
-      }
-      if (result.verdict == Verdict::pass) {
-        Mend mend{.runs = result.tally.runs};
-        for (const std::size_t index : changes) {
-          const detail::Remedy& remedy = setup_->importer().remedies[index];
-          mend.changes.push_back(
-              fmt::format("{}{}{}", remedy.key, remedy.key.starts_with("--") ? " " : "=", remedy.value));
-        }
-        return mend;
-      }
+    if (!other) {
+      continue;
     }
-    refuted.insert(changes);
+    // A few thousand seeds miss a rare failure, so the model's own knowledge of one rules an alternative out.
+    const Experiment alone = experiment_of(*other, level, {properties.front()});
+    const bool is_exposed = !alone.exposed().empty();
+    if (!tried.insert(values_of(alone)).second || (is_exposed && !mend.nearest.empty())) {
+      continue;
+    }
+    const RealSetup candidate = is_exposed ? other->with_every_fix() : *other;
+    if (!experiment_of(candidate, level, {properties.front()}).unpromised().empty()) {
+      continue;
+    }
+    const Experiment experiment = experiment_of(candidate, level, properties);
+    const std::optional<CampaignResult> result = try_out(experiment);
+    if (!result) {
+      return mend;
+    }
+    if (result->failure || result->crash) {
+      // Another property may have been broken at this level already, and be no concern at the next.
+      if (result->failure && result->failure->violation.property == properties.front()) {
+        refuted.insert(changes);
+      }
+    } else if (Evidence::of_campaign(experiment, result->tally).why_vacuous(properties.front()).empty()) {
+      if (!is_exposed) {
+        return {words_of(changes), result->tally.runs};
+      }
+      mend.nearest = words_of(changes);
+      mend.open_bug = alone.exposed().front()->name;
+    }
   }
-  return {.is_exhausted = true};
+  mend.is_exhausted = true;
+  return mend;
 }
 
 }  // namespace weir::cli

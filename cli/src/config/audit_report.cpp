@@ -27,6 +27,10 @@ std::string mend_text(const Mend& mend) {
   if (!mend.changes.empty()) {
     return fmt::format("with {} it held in {}", fmt::join(mend.changes, " and "), counted(mend.runs, "run"));
   }
+  if (!mend.nearest.empty()) {
+    return fmt::format("no change mends it, but with {} only bugs of the release, such as {}, still break it",
+                       fmt::join(mend.nearest, " and "), mend.open_bug);
+  }
   return mend.is_exhausted ? "none of the changes that Weir tried mends it"
                            : "time ran out before a mend was found; see --time";
 }
@@ -118,7 +122,7 @@ std::string audit_text(const Audit& audit, const Arguments& arguments) {
     if (cell.failure) {
       const bool is_news = is_first_break(audit, cell) || mend_text(std::prev(&cell)->mend) != mend_text(cell.mend);
       text += is_news ? "  " + wrapped(fmt::format("From {} on, {}.", level, mend_text(cell.mend))) : "";
-    } else if (!cell.reason.empty()) {
+    } else if (!cell.reason.empty() && (cell.level == 0 || std::prev(&cell)->reason != cell.reason)) {
       text += "\n" + wrapped(fmt::format("{}, under {}: {}.", cell.property, level, cell.reason));
     }
   }
@@ -144,6 +148,7 @@ Json audit_json(const Audit& audit, const Arguments& arguments) {
                                                        {"faults", fault_names(audit.levels[cell.level])},
                                                        {"verdict", boost::describe::enum_to_string(cell.verdict, "")},
                                                        {"runs", cell.runs},
+                                                       {"cut_short", cell.is_cut_short},
                                                        {"file", nullptr}});
     if (cell.failure) {
       entry.update(failure_json(*cell.failure, arguments));

@@ -39,6 +39,14 @@ RealSetup RealSetup::with(const std::map<std::string, Sourced>& overrides) const
   return changed;
 }
 
+RealSetup RealSetup::with_every_fix() const {
+  std::map<std::string, Sourced> fixes;
+  for (const auto& [key, value] : protocol_->fixes) {
+    fixes.try_emplace(std::string(key), Sourced{std::string(value), "--fixed"});
+  }
+  return with(fixes);
+}
+
 void RealSetup::tell(const Console& console) const {
   for (const Doubt& doubt : imported_.doubts) {
     console.warn("warning: " + doubt.sentence + ".");

@@ -18,6 +18,7 @@ class RealSetup {
   [[nodiscard]] Scenario scenario() const;
   /// The same files under further overrides. Throws InputError if the real system would refuse them.
   [[nodiscard]] RealSetup with(const std::map<std::string, Sourced>& overrides) const;
+  [[nodiscard]] RealSetup with_every_fix() const;
   void tell(const Console& console) const;
 
  private:

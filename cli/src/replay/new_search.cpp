@@ -94,13 +94,13 @@ class Searcher {
   // The rarest known bug takes some 20,000 seeds on average. A known fix is held to what `run` asks of it.
   [[nodiscard]] Allowance allowance() const {
     constexpr std::uint64_t thorough = 40;
-    constexpr Allowance usual{200'000, 120'000'000, 3'000'000};
+    constexpr Allowance usual{200'000, 300'000'000, 3'000'000};
     const std::uint64_t seeds = stored_->experiment.protocol().default_seeds;
     if (const std::optional<std::uint64_t> given = invocation_->arguments.seeds) {
       return {*given, std::numeric_limits<std::uint64_t>::max(), usual.states};
     }
     if (must_fail()) {
-      return {usual.runs * 5, usual.events * 10, usual.states};
+      return {usual.runs * 5, usual.events * 5, usual.states};
     }
     return {invocation_->arguments.overrides.fixed ? seeds : std::min(seeds * thorough, usual.runs), usual.events,
             usual.states};
@@ -131,9 +131,6 @@ class Searcher {
          ++number) {
       const TimedRun varied{timed.seed, 0, variation_of(timed.script, number)};
       const Replayed replayed = Replayer(experiment, system, varied, stored_->replayer.guard()).run(nullptr);
-      if (replayed.may_lack_luck(varied.script)) {
-        continue;
-      }
       result_.tally.add(number, replayed.run);
       if (replayed.run.violation || replayed.crash) {
         keep(experiment, setup, varied, replayed, "the file's faults");

@@ -34,18 +34,15 @@ void Replay::follow_file() {
   Replayed replayed = target_->replayer.run(nullptr);
   divergence_ = target_->replayer.divergence(replayed);
   const auto* const timed = std::get_if<TimedRun>(&target_->replayer.source());
-  if (timed != nullptr && replayed.may_lack_luck(timed->script)) {
+  // Beyond the file every choice would be 0, which can keep a correct protocol from ever finishing.
+  if (timed != nullptr && timed->script.drawn == Drawn::never && !divergence_.empty() && !replayed.crash &&
+      (replayed.breaks(progress_property) || (!replayed.run.violation && !replayed.run.finished))) {
     TimedRun freed = *timed;
     freed.script.drawn = Drawn::after_healing;
     freed.script.seed = timed->seed;
-    auto target = std::make_unique<ReplayTarget>(target_->experiment, target_->setup, std::move(freed),
-                                                 target_->replayer.guard());
-    // The file's own run is shown if it holds up.
-    if (Replayed with_luck = target->replayer.run(nullptr);
-        !divergence_.empty() || !with_luck.breaks(progress_property)) {
-      target_ = std::move(target);
-      replayed = std::move(with_luck);
-    }
+    target_ = std::make_unique<ReplayTarget>(target_->experiment, target_->setup, std::move(freed),
+                                             target_->replayer.guard());
+    replayed = target_->replayer.run(nullptr);
   }
   replayed_ = std::move(replayed);
 }

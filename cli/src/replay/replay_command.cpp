@@ -192,7 +192,7 @@ void run_to_the_break(const Invocation& invocation, const ReplayTarget& target) 
   }
 }
 
-/// The verdict outlives a story for which there is no time or memory.
+/// The verdict outlives a story for which there is no time.
 Report show(const Invocation& invocation, const Replay& replay, std::ostream& out) {
   const Arguments& arguments = invocation.arguments;
   try {
@@ -206,8 +206,6 @@ Report show(const Invocation& invocation, const Replay& replay, std::ostream& ou
     }
   } catch (const Stopped&) {
     out << fmt::format("The run is not shown: {}.\n", why_stopped(invocation));
-  } catch (const std::bad_alloc&) {
-    out << "The run is not shown: memory ran out.\n";
   }
   return replay.report(replay.replayed().run.events);
 }

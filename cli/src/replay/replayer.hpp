@@ -18,10 +18,6 @@ struct Replayed {
   [[nodiscard]] bool breaks(std::string_view property) const {
     return run.violation && run.violation->property == property;
   }
-  /// It is stuck, but all its choices beyond the script were 0, which can keep a correct protocol from finishing.
-  [[nodiscard]] bool may_lack_luck(const Script& script) const {
-    return script.drawn == Drawn::never && !crash && (breaks(progress_property) || (!run.violation && !run.finished));
-  }
 };
 
 /// A run gone through once, without words.

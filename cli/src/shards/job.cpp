@@ -44,6 +44,7 @@ Json scenario_json(const Scenario& scenario) {
             {"bug", scenario.bug ? Json(scenario.bug->text) : Json()},
             {"fixed", scenario.fixed},
             {"defaults", scenario.defaults},
+            {"takes_deployment", scenario.takes_deployment},
             {"workload", scenario.workload ? Json(*scenario.workload) : Json()},
             {"faults", scenario.faults ? texts_json(*scenario.faults) : Json("default")},
             {"properties", texts_json(scenario.properties)},

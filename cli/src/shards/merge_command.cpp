@@ -95,6 +95,7 @@ int merge_campaigns(Invocation invocation, const std::vector<ShardFile>& files) 
   const int status = publish(invocation, report);
   if (arguments.json) {
     Json json = campaign_json(report, arguments, first_seed);
+    json["cut_short"] = !merged.cut_short.empty();
     json.update(merged.cut_short.empty() ? Json::object() : Json{{"shards_cut_short", merged.cut_short}});
     print_json(json, invocation.console);
     return status;

@@ -105,10 +105,11 @@ void refuse_too_large(const Grid& grid) {
   }
   if (cells > max_cells || cells * static_cast<double>(grid.seeds) > max_sweep_runs) {
     constexpr double largest_exact = 1e15;
-    throw InputError(fmt::format("this grid has {} cells ({}), with {} each; a sweep takes up to {} cells and {} runs",
-                                 cells < largest_exact ? figure_text(cells) : fmt::format("{:.3g}", cells),
-                                 fmt::join(sides, " x "), counted(grid.seeds, "seed"), grouped(max_cells),
-                                 grouped(max_sweep_runs)));
+    const std::string size =
+        cells < largest_exact ? counted(static_cast<std::uint64_t>(cells), "cell") : fmt::format("{:.3g} cells", cells);
+    throw InputError(fmt::format("this grid has {}{}, with {} each; a sweep takes up to {} cells and {} runs", size,
+                                 sides.size() > 1 ? fmt::format(" ({})", fmt::join(sides, " x ")) : "",
+                                 counted(grid.seeds, "seed"), grouped(max_cells), grouped(max_sweep_runs)));
   }
 }
 

@@ -2,6 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
 #include <mutex>
 #include <weir/detail/metrics.hpp>
 #include <weir/errors.hpp>
@@ -12,6 +15,10 @@
 
 namespace weir::cli {
 namespace {
+
+/// A property that the settings do not promise has to survive this many runs, however few seeds are measured.
+constexpr std::uint64_t runs_to_judge = 1000;
+constexpr std::uint64_t most_runs_for_a_seed = 50;
 
 bool names_faults(const Scenario& scenario) {
   return scenario.faults || scenario.bug || !scenario.limits.empty() || !scenario.timeline.empty();
@@ -82,12 +89,14 @@ SweepCell::SweepCell(const Invocation& invocation, Scenario base, const Grid& gr
     }
   }
   protocol_ = &invocation.protocol(base.protocol);
+  base.takes_deployment = !base.defaults;
   base.defaults = true;
   // One real setting can change another, so the files are read anew under each cell's.
   if (!invocation.arguments.configs.empty() || !invocation.arguments.hints.empty()) {
     const RealSetup setup(*protocol_, base, invocation.arguments);
     index == 0 ? setup.tell(invocation.console) : void();
     base = setup.scenario();
+    base.takes_deployment = false;
   }
   const std::vector<Sourced> survive =
       grid.survive.value_or(std::vector<Sourced>{{names_faults(base) ? "none" : "default", {}}});
@@ -103,7 +112,31 @@ SweepCell::SweepCell(const Invocation& invocation, Scenario base, const Grid& gr
     }
   } catch (const SettingsClash& clash) {
     refusal_ = clash.what();
+    return;
   }
+  const Experiment judged = passes_.back();
+  if ((!judged.unpromised().empty() || !judged.exposed().empty()) && !faults_of(judged).empty()) {
+    depth_ = std::clamp<std::uint64_t>(runs_to_judge / grid.seeds, 1, most_runs_for_a_seed);
+    passes_.resize(depth_ > 1 ? 2 : passes_.size(), judged);
+  }
+}
+
+std::string SweepCell::assumptions() const {
+  if (passes_.empty()) {
+    return std::string(protocol_->assumptions);
+  }
+  const Scenario& scenario = passes_.front().scenario();
+  std::vector<std::string> deployment;
+  for (const auto& [key, value] : scenario.takes_deployment ? protocol_->deployment : Assignments{}) {
+    if (!scenario.settings.contains(std::string(key))) {
+      deployment.push_back(fmt::format("{}={}", key, value));
+    }
+  }
+  const std::string own = passes_.front().assumptions();
+  return deployment.empty()
+             ? own
+             : fmt::format("{} As in a usual deployment it takes {}, as far as the other settings allow.", own,
+                           fmt::join(deployment, " and "));
 }
 
 Json SweepCell::plan() const {
@@ -128,8 +161,16 @@ CellResult SweepCell::run(const Invocation& invocation, CampaignOptions options,
       is_measured ? measure_costs(system) : void();
       &pass == &passes_.back() ? measure_damage(system) : void();
     });
-    options.on_run = [&](std::uint64_t seed, const RunResult& run) { collector.add(seed, run, is_measured); };
-    const CampaignResult campaign = run_campaign(equipped, options);
+    const std::uint64_t depth = is_measured ? 1 : depth_;
+    CampaignOptions deep = options;
+    deep.first_seed *= depth;
+    deep.seeds *= depth;
+    deep.on_run = [&](std::uint64_t seed, const RunResult& run) {
+      if (const std::uint64_t offset = seed - deep.first_seed; offset % depth == 0) {
+        collector.add(options.first_seed + (offset / depth), run, is_measured);
+      }
+    };
+    const CampaignResult campaign = run_campaign(equipped, deep);
     (is_measured ? result.measured_under : result.judged_under) = faults_of(pass);
     tally.add(campaign.tally);
     const bool has_one = result.breach || (earlier.breach && (earlier.breach->is_measured || !is_measured));
@@ -139,13 +180,15 @@ CellResult SweepCell::run(const Invocation& invocation, CampaignOptions options,
     if (campaign.crash) {
       return {.crash = campaign.crash->text(), .breach = result.breach};
     }
-    if (campaign.tally.runs < options.seeds) {
+    if (campaign.tally.runs < deep.seeds) {
       result.stop();
       break;
     }
   }
   for (const PropertyCount& property : tally.properties) {
-    result.properties.emplace_back(property.name);
+    if (property.exercised > 0) {
+      result.properties.emplace_back(property.name);
+    }
   }
   result.digest = tally.digest;
   result.evidence = Evidence::of_campaign(passes_.back(), tally);

@@ -17,11 +17,13 @@ class SweepCell {
   [[nodiscard]] Json plan() const;
   /// Why the protocol refuses these settings together; empty if it does not.
   [[nodiscard]] const std::string& refusal() const { return refusal_; }
-  [[nodiscard]] const Protocol& protocol() const { return *protocol_; }
+  [[nodiscard]] std::string assumptions() const;
 
  private:
   const Protocol* protocol_;
   std::vector<Experiment> passes_;
+  /// How many runs the last pass makes for each seed.
+  std::uint64_t depth_ = 1;
   std::string refusal_;
 };
 

@@ -179,7 +179,7 @@ int sweep_command(const Invocation& invocation) {
 
   std::vector<SweepCell> cells;
   for (std::size_t index = 0; index < sweep.grid.size(); ++index) {
-    const std::string_view assumptions = cells.emplace_back(invocation, base, sweep.grid, index).protocol().assumptions;
+    const std::string assumptions = cells.emplace_back(invocation, base, sweep.grid, index).assumptions();
     if (sweep.assumptions.find(assumptions) == std::string::npos) {
       sweep.assumptions.append(sweep.assumptions.empty() ? "" : " ").append(assumptions);
     }

@@ -162,6 +162,12 @@ Cluster cluster_of(const Setup& setup) {
   constexpr std::uint32_t usual_replicas = 3;
   static const Cluster defaults = kafka_defaults();
   Cluster cluster = setup.read(defaults);
+  cluster.mistakes = kafka::catalogue().open_mistakes(setup);
+  if (setup.has_fix("kafka-15591")) {
+    cluster.first_sequence = kafka::FirstSequence::zero;
+    cluster.in_flight_scope = kafka::InFlightScope::partition;
+    cluster.bump_resends = kafka::BumpResends::unstored;
+  }
   cluster.replication_factor = std::min(cluster.brokers, usual_replicas);
   cluster.min_insync_replicas = (cluster.replication_factor / 2) + 1;
   return cluster;

@@ -1,5 +1,7 @@
 #include "assignors.hpp"
 
+#include <queue>
+
 namespace weir::kafka {
 namespace {
 
@@ -81,22 +83,32 @@ Owners with_least_movement(const Field& field) {
       ++loads[owners[partition].emplace(least_loaded(partition))];
     }
   }
+  // Partitions of one topic are alike, so only each member's last one of each topic is a candidate.
+  const std::size_t topics = field.partitions / field.per_topic;
+  std::vector<std::priority_queue<std::size_t>> held(field.claims.size() * topics);
+  const auto held_with = [&](std::size_t partition) -> std::priority_queue<std::size_t>& {
+    return held[(owners[partition].value_or(0) * topics) + (partition / field.per_topic)];
+  };
+  for (std::size_t partition = 0; partition < owners.size(); ++partition) {
+    held_with(partition).push(partition);
+  }
   // Always from the most loaded, so that no partition moves twice.
   for (;;) {
-    std::optional<std::size_t> moving;
-    std::size_t from = 0;
-    for (std::size_t partition = owners.size(); partition-- > 0;) {
-      const std::size_t owner = owners[partition].value_or(0);
-      if ((!moving || loads[owner] > loads[from]) && loads[owner] > loads[least_loaded(partition)] + 1) {
-        moving = partition;
-        from = owner;
+    std::optional<std::pair<std::size_t, std::size_t>> heaviest;
+    for (std::size_t index = 0; index < held.size(); ++index) {
+      const std::size_t load = loads[index / topics];
+      if (!held[index].empty() && load > loads[least_loaded(held[index].top())] + 1) {
+        heaviest = std::max(heaviest, std::optional(std::pair(load, held[index].top())));
       }
     }
-    if (!moving) {
+    if (!heaviest) {
       return owners;
     }
-    --loads[from];
-    ++loads[owners[*moving].emplace(least_loaded(*moving))];
+    const std::size_t moving = heaviest->second;
+    held_with(moving).pop();
+    --loads[owners[moving].value_or(0)];
+    ++loads[owners[moving].emplace(least_loaded(moving))];
+    held_with(moving).push(moving);
   }
 }
 

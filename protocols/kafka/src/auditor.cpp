@@ -37,23 +37,45 @@ void Auditor::lose(Context& ctx, ConnectionId connection) {
   }
 }
 
+std::uint32_t Auditor::end_of_phase(const Context& ctx) const {
+  const Options& option = options(ctx);
+  return partition.value < option.input_partitions() ? option.input_partitions() : option.partitions();
+}
+
+// It asks about the leader's later partitions too, so that an empty one costs no round of its own.
 void Auditor::on(Context& ctx, const MetadataResponse& response) {
   attempt.leader = response.leaders[partition.value];
-  if (const auto [leader, epoch] = attempt.leader; leader) {
-    channel.ask(ctx, address_of(ctx, *leader), ListOffsets{partition, epoch, true});
-  } else {
+  const std::optional<BrokerId> leader = attempt.leader.leader;
+  if (!leader) {
     try_again(ctx);
+    return;
   }
+  ListOffsets request{.read_committed = true};
+  for (Partition later = partition; later.value < end_of_phase(ctx); ++later) {
+    if (const LeaderAndEpoch& known = response.leaders[later.value];
+        known.leader == leader && !std::ranges::binary_search(empty, later)) {
+      request.partitions.push_back({later, known.epoch});
+    }
+  }
+  channel.ask(ctx, address_of(ctx, *leader), std::move(request));
 }
 
 void Auditor::on(Context& ctx, const ListOffsetsResponse& response) {
   channel.close(ctx);
-  if (response.error != Error::NONE) {
+  const ListOffsetsResponse::Listed& own = response.partitions.front();
+  if (own.error != Error::NONE) {
     try_again(ctx);
     return;
   }
-  attempt.position = response.earliest;
-  attempt.end = response.log_end;
+  const std::ptrdiff_t known = std::ssize(empty);
+  for (const ListOffsetsResponse::Listed& later : std::span(response.partitions).subspan(1)) {
+    if (later.error == Error::NONE && later.log_end == Offset{}) {
+      empty.push_back(later.partition);
+    }
+  }
+  std::inplace_merge(empty.begin(), empty.begin() + known, empty.end());
+  attempt.position = own.earliest;
+  attempt.end = own.log_end;
   read_on(ctx);
 }
 
@@ -81,7 +103,11 @@ void Auditor::read_on(Context& ctx) {
   channel.close(ctx);
   report(ctx);
   attempt = {};
-  if ((++partition).value == option.input_partitions() && !processors.empty()) {
+  ++partition;
+  while (std::ranges::binary_search(empty, partition)) {
+    ++partition;
+  }
+  if (partition.value == option.input_partitions() && !processors.empty()) {
     on(ctx, CheckProgress{});
   } else {
     begin_partition(ctx);

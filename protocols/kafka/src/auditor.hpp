@@ -25,6 +25,7 @@ struct Auditor {
   Partition partition;
   Attempt attempt;
   Channel channel;
+  Partitions empty;         ///< Later partitions that a leader has called empty, sorted.
   PartitionOffsets goals;   ///< The offset after each input partition's last record.
   PartitionOffsets behind;  ///< The goals that this round of reports has not met.
   std::uint32_t reports = 0;
@@ -40,11 +41,13 @@ struct Auditor {
   WEIR_KAFKA_LOSES_CONNECTIONS;
 
   void begin_partition(Context& ctx) const;
+  /// The input topics are read before the group has finished, and the output topic after.
+  [[nodiscard]] std::uint32_t end_of_phase(const Context& ctx) const;
   void read_on(Context& ctx);
   void report(Context& ctx);
   void try_again(Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(Auditor::Attempt, (), (leader, position, end, batches))
-BOOST_DESCRIBE_STRUCT(Auditor, (), (processors, partition, attempt, channel, goals, behind, reports))
+BOOST_DESCRIBE_STRUCT(Auditor, (), (processors, partition, attempt, channel, empty, goals, behind, reports))
 
 }  // namespace weir::kafka

@@ -6,16 +6,23 @@ namespace {
 constexpr LogId checkpoint_file{std::numeric_limits<std::uint32_t>::max()};
 
 struct Checkpoint {
-  std::vector<std::pair<Offset, Offset>> starts_and_high_watermarks;
+  struct Marks {
+    Offset start;
+    Offset high_watermark;
+    Offset snapshot;
+  };
+
+  std::vector<Marks> logs;
   bool clean_shutdown = false;
 };
-BOOST_DESCRIBE_STRUCT(Checkpoint, (), (starts_and_high_watermarks, clean_shutdown))
+BOOST_DESCRIBE_STRUCT(Checkpoint::Marks, (), (start, high_watermark, snapshot))
+BOOST_DESCRIBE_STRUCT(Checkpoint, (), (logs, clean_shutdown))
 
 void write_checkpoint(Context& ctx, const std::vector<Replica>& replicas, bool clean_shutdown) {
   Checkpoint checkpoint{.clean_shutdown = clean_shutdown};
-  checkpoint.starts_and_high_watermarks.reserve(replicas.size());
+  checkpoint.logs.reserve(replicas.size());
   for (const Replica& replica : replicas) {
-    checkpoint.starts_and_high_watermarks.emplace_back(replica.log.start, replica.log.high_watermark);
+    checkpoint.logs.push_back({replica.log.start, replica.log.high_watermark, replica.log.snapshot});
   }
   ctx.truncate(checkpoint_file, Position{});
   ctx.append(checkpoint_file, std::move(checkpoint));
@@ -36,23 +43,26 @@ void Broker::on(Context& ctx, const Start& start) {
     on(ctx, first_image(options(ctx)));
     return;
   }
+  const Checkpoint checkpoint = ctx.log_end(checkpoint_file) > Position{}
+                                    ? ctx.read<Checkpoint>(checkpoint_file, Position{})
+                                    : Checkpoint{std::vector<Checkpoint::Marks>(replicas.size())};
+  was_clean = checkpoint.clean_shutdown;
   for (Replica& replica : replicas) {
-    replica.log.recover(ctx);
+    Log& log = replica.log;
+    const Checkpoint::Marks& marks = checkpoint.logs[log.partition.value];
+    log.snapshot = marks.snapshot;
+    log.recover(ctx);
+    log.start = std::min(marks.start, log.end());
+    log.set_high_watermark(ctx, std::min(marks.high_watermark, log.end()));
   }
-  if (ctx.log_end(checkpoint_file) > Position{}) {
-    const auto checkpoint = ctx.read<Checkpoint>(checkpoint_file, Position{});
-    was_clean = checkpoint.clean_shutdown;
-    for (Replica& replica : replicas) {
-      const auto [log_start, high_watermark] = checkpoint.starts_and_high_watermarks[replica.log.partition.value];
-      replica.log.start = std::min(log_start, replica.log.end());
-      replica.log.set_high_watermark(ctx, std::min(high_watermark, replica.log.end()));
-    }
-    write_checkpoint(ctx, replicas, false);
-  }
+  write_checkpoint(ctx, replicas, false);
   heartbeat(ctx);
 }
 
 void Broker::on(Context& ctx, const Stop& /*stop*/) {
+  for (Replica& replica : replicas) {
+    replica.log.take_snapshot(ctx);
+  }
   // A life that never registered vouches for no more than the one before it did.
   write_checkpoint(ctx, replicas, metadata_offset || was_clean);
   if (metadata_offset) {

@@ -35,16 +35,20 @@ void Broker::on(Context& ctx, const Metadata& /*request*/) const {
 }
 
 void Broker::on(Context& ctx, const ListOffsets& request) const {
-  const Replica& replica = replicas[request.partition.value];
-  const Log& log = replica.log;
-  Error error = replica.check_epoch(request.current_leader_epoch);
-  if (error == Error::NONE && log.high_watermark < replica.epoch_start) {
-    error = Error::OFFSET_NOT_AVAILABLE;  // KIP-207
+  ListOffsetsResponse response;
+  for (const auto& [partition, current_leader_epoch] : request.partitions) {
+    const Replica& replica = replicas[partition.value];
+    const Log& log = replica.log;
+    Error error = replica.check_epoch(current_leader_epoch);
+    if (error == Error::NONE && log.high_watermark < replica.epoch_start) {
+      error = Error::OFFSET_NOT_AVAILABLE;  // KIP-207
+    }
+    const Offset latest = std::max(log.start, request.read_committed ? log.last_stable_offset() : log.high_watermark);
+    using Listed = ListOffsetsResponse::Listed;
+    response.partitions.push_back(error == Error::NONE ? Listed{partition, error, log.start, latest, log.end()}
+                                                       : Listed{partition, error});
   }
-  const Offset latest = std::max(log.start, request.read_committed ? log.last_stable_offset() : log.high_watermark);
-  answer(ctx, ctx.connection(),
-         error == Error::NONE ? ListOffsetsResponse{request.partition, error, log.start, latest, log.end()}
-                              : ListOffsetsResponse{request.partition, error});
+  answer(ctx, ctx.connection(), std::move(response));
 }
 
 Error Broker::check(const Context& ctx, const Fetch& fetch, const PartitionFetch& wanted) const {
@@ -121,9 +125,11 @@ void Broker::respond(Context& ctx, ConnectionId connection, const Fetch& fetch) 
       const std::uint32_t limit =
           option.records_in(fetch.replica ? option.replica_fetch_bytes : option.partition_fetch_bytes);
       response.bytes += read_batches(log, wanted.offset, end, limit, fetched) * option.record_bytes;
-      std::ranges::copy_if(log.aborted, std::back_inserter(fetched.aborted), [&](const TransactionSpan& span) {
-        return fetch.read_committed && span.marker > wanted.offset && span.first < fetched.batches.back().end();
-      });
+      if (fetch.read_committed) {
+        std::ranges::copy_if(log.aborted_near(wanted.offset, fetched.batches.back().end()),
+                             std::back_inserter(fetched.aborted),
+                             [&](const TransactionSpan& span) { return span.first < fetched.batches.back().end(); });
+      }
     } else if (fetch.replica && (wanted.high_watermark != log.high_watermark || wanted.log_start < log.start)) {
       response.partitions.push_back({wanted.partition, error, log.high_watermark, log.start});
     }

@@ -9,6 +9,7 @@ using Items = std::vector<Catalogue<Mistakes>::Item>;
 #define KIP "https://cwiki.apache.org/confluence/display/KAFKA/"
 #define JIRA "https://issues.apache.org/jira/browse/"
 #define KAFKA_PULL "https://github.com/apache/kafka/pull/"
+#define KAFKA_SOURCE "https://github.com/apache/kafka/blob/4.3.1/"
 #define LIBRDKAFKA "https://github.com/confluentinc/librdkafka/issues/"
 
 Assignments one_topic() {
@@ -33,6 +34,13 @@ Assignments group() {
 }
 
 Assignments two_replicas() { return {{"brokers", "2"}, {"default.replication.factor", "2"}}; }
+
+Assignments java_producer() {
+  return {{"consumers", "0"},
+          {"client", "java"},
+          {"max.in.flight.requests.per.connection", "5"},
+          {"epoch.bump.resends", "all"}};
+}
 
 Items truncation_bugs() {
   return {
@@ -107,6 +115,47 @@ Items isr_bugs() {
   };
 }
 
+Items broker_bugs() {
+  return {
+      {&Mistakes::high_watermark_ignores_min_isr,
+       {"kafka-15583",
+        "durable-before-queryable",
+        "The high watermark advances although the ISR is below its minimum",
+        KAFKA_PULL "14594",
+        replication() + two_replicas() + Assignments{{"consumers", "1"}, {"auto.offset.reset", "earliest"}},
+        {{"crash", 1, {"broker"}}}}},
+      {&Mistakes::recovery_skips_flush,
+       {"recovery-skips-flush",
+        "no-loss",
+        "After a crash, a batch that was never flushed is acknowledged as a duplicate",
+        KAFKA_SOURCE "storage/src/main/java/org/apache/kafka/storage/internals/log/LogLoader.java",
+        one_broker() + Assignments{{"consumers", "0"}, {"flush.messages", "1"}},
+        {{"crash", 1, {"broker"}}, {"power-loss", 1, {"broker"}}}},
+       true},
+      {&Mistakes::snapshot_keeps_one_batch,
+       {"snapshot-forgets-batches",
+        "stored-once",
+        "After a restart a leader remembers one batch of a producer, not five",
+        KAFKA_SOURCE "storage/src/main/java/org/apache/kafka/storage/internals/log/ProducerStateManager.java",
+        one_broker() + java_producer(),
+        {{"restart", 1, {"broker"}}, {"disconnect", 1}},
+        {{"records", "2"}, {"batch.size", "0"}}},
+       true},
+      {&Mistakes::static_return_strands,
+       {"static-return-strands",
+        progress_property,
+        "A static member that restarts between two cooperative rounds never asks for the second",
+        KAFKA_SOURCE "group-coordinator/src/main/java/org/apache/kafka/coordinator/group/GroupMetadataManager.java",
+        group() + Assignments{{"num.partitions", "2"},
+                              {"group.protocol", "classic"},
+                              {"group.instance.id", "each"},
+                              {"partition.assignment.strategy", "cooperative-sticky"},
+                              {"client", "java"}},
+        {{"crash", 1, {"consumer"}}}},
+       true},
+  };
+}
+
 Items producer_bugs() {
   const Assignments alone =
       one_topic() + Assignments{{"consumers", "0"}, {"max.in.flight.requests.per.connection", "5"}};
@@ -126,14 +175,14 @@ Items producer_bugs() {
         "stored-once",
         "An out-of-order error on a later batch bumps the epoch of every partition",
         LIBRDKAFKA "4953",
-        alone + Assignments{{"num.partitions", "2"}},
+        alone + Assignments{{"num.partitions", "2"}, {"client", "librdkafka"}},
         {{"disconnect", 1}, {"crash", 1, {"broker"}}, {leader_moves.name, 1}}}},
       {nullptr,
        {"kafka-15591",
         "stored-once",
         "A leader takes any first sequence, so a producer's second batch can precede its first",
         JIRA "KAFKA-15591",
-        alone + Assignments{{"unknown.producer.sequence", "any"}},
+        one_topic() + java_producer() + Assignments{{"unknown.producer.sequence", "any"}},
         {{"disconnect", 1}, {"crash", 1, {"broker"}}, {leader_moves.name, 1}},
         {},
         {{"unknown.producer.sequence", "zero"}}}},
@@ -216,8 +265,8 @@ Items consumer_bugs() {
 }  // namespace
 
 const Catalogue<Mistakes>& catalogue() {
-  static const Catalogue<Mistakes> all{truncation_bugs(), isr_bugs(), producer_bugs(), transaction_bugs(),
-                                       consumer_bugs()};
+  static const Catalogue<Mistakes> all{truncation_bugs(), isr_bugs(),         broker_bugs(),
+                                       producer_bugs(),   transaction_bugs(), consumer_bugs()};
   return all;
 }
 

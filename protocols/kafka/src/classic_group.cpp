@@ -1,4 +1,5 @@
 #include "groups.hpp"
+#include "halts.hpp"
 
 namespace weir::kafka {
 
@@ -68,6 +69,27 @@ bool ClassicGroup::has_unowned_partitions(const Context& ctx) const {
   return owned < std::size_t{topics} * options(ctx).num_partitions;
 }
 
+// Between cooperative rounds a partition has no owner, and only the member that gave it up asks for the second round.
+bool ClassicGroup::needs_another_round(const Context& ctx) const {
+  if (mistakes(ctx).static_return_strands) {
+    return false;
+  }
+  return has_unowned_partitions(ctx);
+}
+
+// By then a member that was going to ask has asked, or has been evicted.
+void ClassicGroup::watch_for_stranding(Context& ctx) const {
+  const Options& option = options(ctx);
+  if (option.is_static() && option.mistakes.static_return_strands && has_unowned_partitions(ctx)) {
+    ctx.backstop(2 * (option.max_poll_interval + option.session_timeout), OperatorStepsIn{});
+  }
+}
+
+void ClassicGroup::rebalance_by_hand(Context& ctx) {
+  ctx.report(PartitionStranded{});
+  prepare_rebalance(ctx);
+}
+
 bool ClassicGroup::join(Context& ctx, const Claim& claim) {
   if (const Error error = check_known(ctx, claim.member); error != Error::NONE && claim.generation != Generation{}) {
     answer(ctx, ctx.connection(), JoinGroupResponse{error});
@@ -86,17 +108,18 @@ bool ClassicGroup::join(Context& ctx, const Claim& claim) {
     ctx.cancel(SessionExpired{member->id});
     leader = leader == member->id ? claim.member : leader;
     member->id = member->claim.member = claim.member;
-    keeps_generation =
-        state == GroupState::Stable && member->claim.topics == claim.topics && !has_unowned_partitions(ctx);
+    member->claim.topics = claim.topics;
+    keeps_generation = state == GroupState::Stable && !needs_another_round(ctx);
   } else {
     dismiss(ctx, *member, Error::REBALANCE_IN_PROGRESS);
     keeps_generation =
-        member->claim == claim && !has_unowned_partitions(ctx) && state == GroupState::Stable && claim.member != leader;
+        member->claim == claim && !needs_another_round(ctx) && state == GroupState::Stable && claim.member != leader;
     keeps_generation = keeps_generation || (member->claim == claim && state == GroupState::CompletingRebalance);
   }
   if (keeps_generation) {
     if (is_replacement) {
       ctx.reach(probes::static_return);
+      watch_for_stranding(ctx);
     }
     renew_session(ctx, claim.member);
     welcome(ctx, ctx.connection(), claim.member);
@@ -124,6 +147,7 @@ void ClassicGroup::prepare_rebalance(Context& ctx) {
       option.initial_rebalance_delay > Duration{}) {
     ctx.after(option.initial_rebalance_delay, InitialDelayOver{});
   }
+  ctx.cancel(OperatorStepsIn{});
   ctx.backstop(option.max_poll_interval, RebalanceTimedOut{});
 }
 

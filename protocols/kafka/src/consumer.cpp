@@ -2,11 +2,17 @@
 
 namespace weir::kafka {
 
+Consumer::Owned* Consumer::find_owned(Partition partition) {
+  const auto place = std::ranges::lower_bound(owned, partition, {}, &Owned::partition);
+  return place != owned.end() && place->partition == partition ? &*place : nullptr;
+}
+
 void Consumer::on(Context& ctx, const Poll& /*poll*/) {
   const Options& option = options(ctx);
   if (life == Life::unsubscribed) {
     life = Life::subscribed;
-    ctx.call(membership, Subscribe{metadata.input_topics(option)});
+    topics = metadata.input_topics(option);
+    ctx.call(membership, Subscribe{topics});
     if (option.subscription == Subscription::pattern && option.group_protocol == GroupProtocol::classic) {
       on(ctx, MetadataAged{});
     }
@@ -70,16 +76,14 @@ std::ptrdiff_t Consumer::set_paused_records_aside() {
   if (buffer.empty() || std::ranges::none_of(owned, &Owned::is_paused)) {
     return std::ssize(buffer);
   }
-  const auto is_ready = [&](const ConsumerRecord& record) {
-    return !find_by(owned, &Owned::partition, record.partition)->is_paused;
-  };
+  const auto is_ready = [&](const ConsumerRecord& record) { return !find_owned(record.partition)->is_paused; };
   return std::stable_partition(buffer.begin(), buffer.end(), is_ready) - buffer.begin();
 }
 
 void Consumer::apply(Context& ctx, const Reconcile& target) {
   Rebalanced change;
   std::erase_if(owned, [&](const Owned& partition) {
-    const bool goes = target.lost || !contains(target.partitions, partition.partition);
+    const bool goes = target.lost || !std::ranges::binary_search(target.partitions, partition.partition);
     if (goes) {
       ctx.reach(probes::partition_moves);
       change.revoked.push_back(partition.partition);
@@ -143,10 +147,11 @@ void Consumer::on(Context& ctx, const Close& /*close*/) {
 void Consumer::on(Context& ctx, const AskProgress& request) const {
   Progress progress;
   for (const Owned& partition : owned) {
-    if (partition.stage == Stage::fetching && partition.committed != unknown_offset) {
+    const Offset settled = options(ctx).commits_periodically() ? partition.committed : partition.stored;
+    if (partition.stage == Stage::fetching && settled != unknown_offset) {
       // A worker that finishes after a reset commits its old offset, and no later record may come to mend that.
-      const bool has_only_moved = partition.last_epoch == no_epoch && partition.stored == partition.committed;
-      progress.done.push_back({partition.partition, has_only_moved ? partition.position : partition.committed});
+      const bool has_only_moved = partition.last_epoch == no_epoch && partition.stored == settled;
+      progress.done.push_back({partition.partition, has_only_moved ? partition.position : settled});
     }
   }
   ctx.call(request.auditor, std::move(progress));

@@ -111,6 +111,7 @@ struct Consumer {
   ActorId application;
   ActorId membership;
   Life life;
+  std::uint32_t topics = 0;  ///< How many its subscription names.
   GroupMetadata group;
   std::vector<Owned> owned;  ///< Sorted.
   Few<ConsumerRecord> buffer;
@@ -173,13 +174,16 @@ struct Consumer {
   void abandon_fetches(Context& ctx);
   void abandon_fetch_of(Context& ctx, Partition partition);
   void find_positions(Context& ctx);
+  void reset_position(Context& ctx, const ListOffsetsResponse::Listed& listed);
+  /// Null if it is not its own.
+  Owned* find_owned(Partition partition);
   void fetch(Context& ctx);
   void absorb(Context& ctx, Owned& partition, const FetchedPartition& fetched);
 };
 BOOST_DESCRIBE_STRUCT(Consumer::Owned, (), (partition, stage, position, last_epoch, stored, committed, is_paused))
 BOOST_DESCRIBE_STRUCT(Consumer, (),
-                      (application, membership, life, group, owned, buffer, pending, has_tried_last_commit, is_polling,
-                       application_commits, application_waits, commit_is_due, committing, strays, metadata, commits,
-                       lookups, fetchers))
+                      (application, membership, life, topics, group, owned, buffer, pending, has_tried_last_commit,
+                       is_polling, application_commits, application_waits, commit_is_due, committing, strays, metadata,
+                       commits, lookups, fetchers))
 
 }  // namespace weir::kafka

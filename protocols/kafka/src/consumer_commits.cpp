@@ -4,7 +4,7 @@
 namespace weir::kafka {
 
 void Consumer::on(Context& ctx, const StoreOffset& store) {
-  if (Owned* const partition = find_by(owned, &Owned::partition, store.next.partition)) {
+  if (Owned* const partition = find_owned(store.next.partition)) {
     this->store(ctx, *partition, store.next.offset);
   } else if (mistakes(ctx).store_outlives_assignment) {
     set_offset(strays, store.next);
@@ -24,9 +24,10 @@ void Consumer::store_consumed(Context& ctx) {
   for (Owned& partition : owned) {
     if (partition.stage == Stage::fetching) {
       const ConsumerRecord* const next = find_by(buffer, &ConsumerRecord::partition, partition.partition);
-      store(ctx, partition, next != nullptr ? next->offset : partition.position);
+      partition.stored = next != nullptr ? next->offset : partition.position;
     }
   }
+  schedule_commit(ctx);
 }
 
 PartitionOffsets Consumer::uncommitted() const {
@@ -43,6 +44,9 @@ PartitionOffsets Consumer::uncommitted() const {
 void Consumer::schedule_commit(Context& ctx, bool after_refusal) const {
   const auto is_dirty = [](const Owned& one) { return one.stored != unknown_offset && one.stored != one.committed; };
   if (commit_is_due || commits.busy || std::ranges::none_of(owned, is_dirty) || ctx.is_armed(CommitDue{})) {
+    return;
+  }
+  if (!options(ctx).commits_periodically()) {
     return;
   }
   // Under the checker, refusals without a pause would keep the coordinator's timeouts from ever being free.
@@ -78,7 +82,7 @@ void Consumer::commit(Context& ctx) {
 void Consumer::on(Context& ctx, const OffsetCommitResponse& response) {
   commits.close(ctx);
   for (const auto& [partition, offset, leader_epoch] : std::exchange(committing, {})) {
-    Owned* const entry = find_by(owned, &Owned::partition, partition);
+    Owned* const entry = find_owned(partition);
     if (entry != nullptr && (response.error == Error::NONE || response.error == Error::NETWORK_EXCEPTION)) {
       entry->committed = response.error == Error::NONE ? offset : unknown_offset;
     }

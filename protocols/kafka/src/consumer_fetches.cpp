@@ -29,7 +29,7 @@ void Consumer::move_to(Context& ctx, Owned& partition, Offset offset) {
 }
 
 void Consumer::on(Context& ctx, const Pause& pause) {
-  Owned* const partition = find_by(owned, &Owned::partition, pause.partition);
+  Owned* const partition = find_owned(pause.partition);
   if (partition != nullptr && std::exchange(partition->is_paused, pause.is_paused) && !pause.is_paused) {
     // The leader may be holding a fetch of other partitions, which this one must not have to wait out.
     abandon_fetch_of(ctx, pause.partition);
@@ -49,7 +49,7 @@ void Consumer::on(Context& ctx, const Assign& assign) {
 }
 
 void Consumer::on(Context& ctx, const Seek& seek) {
-  if (Owned* const partition = find_by(owned, &Owned::partition, seek.to.partition)) {
+  if (Owned* const partition = find_owned(seek.to.partition)) {
     abandon_fetches(ctx);
     move_to(ctx, *partition, seek.to.offset);
     store(ctx, *partition, seek.to.offset);
@@ -77,9 +77,13 @@ void Consumer::find_positions(Context& ctx) {
       request.partitions.push_back(partition.partition);
     } else if (partition.stage == Stage::needs_reset) {
       if (const std::optional<BrokerId> leader = metadata.leader_of(ctx, partition.partition)) {
-        lookups.ask(ctx, address_of(ctx, *leader),
-                    ListOffsets{partition.partition, metadata.epoch_of(partition.partition),
-                                option.isolation == Isolation::read_committed});
+        ListOffsets resets{.read_committed = option.isolation == Isolation::read_committed};
+        for (const Owned& other : owned) {
+          if (other.stage == Stage::needs_reset && metadata.leaders[other.partition.value].leader == leader) {
+            resets.partitions.push_back({other.partition, metadata.epoch_of(other.partition)});
+          }
+        }
+        lookups.ask(ctx, address_of(ctx, *leader), std::move(resets));
         return;
       }
     }
@@ -96,7 +100,7 @@ void Consumer::on(Context& ctx, const OffsetFetchResponse& response) {
     if (leader_epoch > metadata.epoch_of(id)) {
       metadata.leaders[id.value] = {std::nullopt, leader_epoch};
     }
-    Owned& partition = *find_by(owned, &Owned::partition, id);
+    Owned& partition = *find_owned(id);
     partition.stage = Stage::needs_reset;
     if (offset != unknown_offset) {
       move_to(ctx, partition, offset);
@@ -115,21 +119,27 @@ void Consumer::on(Context& ctx, const OffsetFetchResponse& response) {
 
 void Consumer::on(Context& ctx, const ListOffsetsResponse& response) {
   lookups.close(ctx);
-  Owned& partition = *find_by(owned, &Owned::partition, response.partition);
-  if (response.error != Error::NONE) {
-    metadata.forget(response.partition);
-  } else if (options(ctx).offset_reset == OffsetReset::latest) {
-    // A subscription does not begin anew after a position out of range, nor with a topic that is created later.
-    if (partition.stored == unknown_offset && options(ctx).topic_of(response.partition) < options(ctx).first_topics()) {
-      ctx.report(facts::Subscribed{log_of(response.partition), position_of(response.latest)});
-    }
-    move_to(ctx, partition, response.latest);
-    store(ctx, partition, response.latest);
-  } else {
-    move_to(ctx, partition, response.earliest);
-    partition.stored = partition.committed = response.earliest;
+  for (const ListOffsetsResponse::Listed& listed : response.partitions) {
+    reset_position(ctx, listed);
   }
   drive(ctx);
+}
+
+void Consumer::reset_position(Context& ctx, const ListOffsetsResponse::Listed& listed) {
+  Owned& partition = *find_owned(listed.partition);
+  if (listed.error != Error::NONE) {
+    metadata.forget(listed.partition);
+  } else if (options(ctx).offset_reset == OffsetReset::latest) {
+    // A subscription does not begin anew after a position out of range, nor with a topic that is created later.
+    if (partition.stored == unknown_offset && options(ctx).topic_of(listed.partition) < options(ctx).first_topics()) {
+      ctx.report(facts::Subscribed{log_of(listed.partition), position_of(listed.latest)});
+    }
+    move_to(ctx, partition, listed.latest);
+    store(ctx, partition, listed.latest);
+  } else {
+    move_to(ctx, partition, listed.earliest);
+    partition.stored = partition.committed = listed.earliest;
+  }
 }
 
 void Consumer::fetch(Context& ctx) {
@@ -155,7 +165,7 @@ void Consumer::fetch(Context& ctx) {
 void Consumer::on(Context& ctx, const FetchResponse& response) {
   find_by(fetchers, &Channel::connection, ctx.connection())->answered(ctx);
   for (const FetchedPartition& fetched : response.partitions) {
-    absorb(ctx, *find_by(owned, &Owned::partition, fetched.partition), fetched);
+    absorb(ctx, *find_owned(fetched.partition), fetched);
   }
   if (is_polling && buffer.empty() && options(ctx).auto_commit && !response.partitions.empty() &&
       (options(ctx).library == Library::java || options(ctx).auto_offset_store)) {
@@ -185,7 +195,7 @@ void Consumer::absorb(Context& ctx, Owned& partition, const FetchedPartition& fe
 }
 
 void Consumer::on(Context& ctx, const MetadataAged& /*aged*/) {
-  if (metadata.input_topics(options(ctx)) < options(ctx).topics) {
+  if (topics < options(ctx).topics) {
     ctx.keep_alive(options(ctx).metadata_max_age, MetadataAged{});
     metadata.refresh(ctx);
   }
@@ -193,7 +203,6 @@ void Consumer::on(Context& ctx, const MetadataAged& /*aged*/) {
 
 void Consumer::on(Context& ctx, const MetadataResponse& response) {
   const Options& option = options(ctx);
-  const std::uint32_t topics = metadata.input_topics(option);
   const std::vector<LeaderAndEpoch> before = metadata.leaders;
   metadata.absorb(ctx, response);
   if (std::ranges::any_of(owned, [&](const Owned& one) {
@@ -203,9 +212,10 @@ void Consumer::on(Context& ctx, const MetadataResponse& response) {
     abandon_fetches(ctx);
   }
   if (metadata.input_topics(option) > topics && option.group_protocol == GroupProtocol::classic &&
-      life == Life::subscribed) {
+      life == Life::subscribed && membership) {
     ctx.reach(probes::topic_matched);
-    ctx.call(membership, Subscribe{option.topics});
+    topics = option.topics;
+    ctx.call(membership, Subscribe{topics});
   }
   drive(ctx);
 }

@@ -38,6 +38,7 @@ void GroupCoordinator::on(Context& ctx, const Start& /*start*/) const {
 
 void GroupCoordinator::on(Context& ctx, const ClassicGroup& loaded) {
   classic = loaded;
+  classic.watch_for_stranding(ctx);
   for (const ClassicGroup::Member& member : classic.members) {
     renew_session(ctx, member.id);
   }

@@ -29,7 +29,7 @@ struct GroupCoordinator {
   using Inputs = weir::Inputs<ClassicGroup, ConsumerGroup, GroupOffsets, JoinGroup, SyncGroup, Heartbeat, LeaveGroup,
                               ConsumerGroupHeartbeat, OffsetCommit, OffsetFetch, TxnOffsetCommit, TxnResponse,
                               WriteTxnMarkers, SessionExpired, RebalanceTimedOut, InitialDelayOver, RevocationTimedOut,
-                              MatchPattern, MetadataResponse, RequestTimedOut>;
+                              OperatorStepsIn, MatchPattern, MetadataResponse, RequestTimedOut>;
 
   struct Verification {
     ConnectionId client;
@@ -57,6 +57,7 @@ struct GroupCoordinator {
   void on(Context& ctx, const LeaveGroup& request) { store_if(ctx, classic.remove(ctx, request.member)); }
   void on(Context& ctx, const RebalanceTimedOut& /*timer*/) { store_if(ctx, classic.end_join_phase(ctx)); }
   void on(Context& ctx, const InitialDelayOver& /*timer*/) { store_if(ctx, classic.complete_if_joined(ctx)); }
+  void on(Context& ctx, const OperatorStepsIn& /*timer*/) { classic.rebalance_by_hand(ctx); }
   void on(Context& ctx, const ConsumerGroupHeartbeat& request) { store_if(ctx, modern.heartbeat(ctx, request)); }
   void on(Context& ctx, const RevocationTimedOut& timer) { store_if(ctx, modern.remove(ctx, timer.member)); }
   void on(Context& ctx, const SessionExpired& timer);

@@ -13,6 +13,7 @@ BOOST_DESCRIBE_STRUCT(SessionExpired, (), (member))
 
 struct RebalanceTimedOut {};
 struct InitialDelayOver {};
+struct OperatorStepsIn {};
 
 struct RevocationTimedOut {
   MemberId member;
@@ -47,12 +48,15 @@ struct ClassicGroup {
   bool end_join_phase(Context& ctx);
   bool complete_if_joined(Context& ctx);
   void forget(ConnectionId connection);
+  void watch_for_stranding(Context& ctx) const;
+  void rebalance_by_hand(Context& ctx);
   [[nodiscard]] Error check_commit(const Context& ctx, const GroupMetadata& sender) const;
 
  private:
   [[nodiscard]] Error check(const Context& ctx, const GroupMetadata& sender) const;
   [[nodiscard]] Error check_known(const Context& ctx, MemberId member) const;
   [[nodiscard]] bool has_unowned_partitions(const Context& ctx) const;
+  [[nodiscard]] bool needs_another_round(const Context& ctx) const;
   void welcome(Context& ctx, ConnectionId connection, MemberId member) const;
   void dismiss(Context& ctx, Member& member, Error error) const;
   void prepare_rebalance(Context& ctx);

@@ -34,6 +34,11 @@ std::span<const RecordBatch> Log::from(Offset offset) const {
           batches.end()};
 }
 
+std::span<const TransactionSpan> Log::aborted_near(Offset first, Offset last) const {
+  return {std::ranges::upper_bound(aborted, first, {}, &TransactionSpan::marker),
+          std::ranges::upper_bound(aborted, last + longest_aborted, {}, &TransactionSpan::marker)};
+}
+
 ProducerFence Log::fence_of(ProducerId producer) const {
   const ProducerState* const state = find_by(producers, &ProducerState::id, producer);
   return state != nullptr ? state->fence : ProducerFence{};
@@ -48,8 +53,10 @@ ProduceResult Log::check(const Context& ctx, const RecordBatch& batch) const {
   };
   const ProducerState* const state = find_by(producers, &ProducerState::id, batch.producer);
   if (state == nullptr) {
+    const FirstSequence rule = options(ctx).first_sequence;
     const bool starts_anew = batch.kind == BatchKind::transactional && options(ctx).transaction_version >= 2;
-    return require(batch.sequence == Sequence{} || (options(ctx).first_sequence == FirstSequence::any && !starts_anew));
+    const bool takes_any = rule == FirstSequence::any || (rule == FirstSequence::any_once_used && end() > Offset{});
+    return require(batch.sequence == Sequence{} || (takes_any && !starts_anew));
   }
   if (batch.producer_epoch < state->fence.epoch) {
     return {partition, Error::INVALID_PRODUCER_EPOCH};
@@ -82,6 +89,7 @@ void Log::index(const RecordBatch& batch) {
         span.marker = batch.base;
         if (batch.kind == BatchKind::abort_marker) {
           aborted.push_back(span);
+          longest_aborted = std::max(longest_aborted, span.marker - span.first);
         }
       }
     }
@@ -96,9 +104,36 @@ void Log::index(const RecordBatch& batch) {
   }
 }
 
+// What lies before the snapshot is not read again, and a snapshot has only the last batch of each producer.
+void Log::rebuild(const Context& ctx) {
+  tail = {no_epoch, {}};
+  producers.clear();
+  unstable.clear();
+  aborted.clear();
+  longest_aborted = 0;
+  for (const RecordBatch& batch : batches) {
+    index(batch);
+    for (ProducerState& state : batch.end() == snapshot ? producers : std::span<ProducerState>{}) {
+      state.recent.erase(state.recent.begin(), state.recent.end() - (state.recent.empty() ? 0 : 1));
+    }
+  }
+  take_snapshot(ctx);
+}
+
+void Log::take_snapshot(const Context& ctx) {
+  const auto remembers_several = [](const ProducerState& state) { return state.recent.size() > 1; };
+  if (mistakes(ctx).snapshot_keeps_one_batch && std::ranges::any_of(producers, remembers_several)) {
+    snapshot = end();
+  }
+}
+
 void Log::recover(Context& ctx) {
   for (Position position; position < ctx.log_end(log_of(partition)); ++position) {
-    index(batches.emplace_back(ctx.read<RecordBatch>(log_of(partition), position)));
+    batches.push_back(ctx.read<RecordBatch>(log_of(partition), position));
+  }
+  rebuild(ctx);
+  if (mistakes(ctx).recovery_skips_flush) {
+    return;
   }
   flush_if_due(ctx);
 }
@@ -128,13 +163,7 @@ void Log::truncate(Context& ctx, Offset offset) {
   ctx.reach(probes::truncation);
   batches.resize(batches.size() - from(offset).size());
   ctx.truncate(log_of(partition), Position{static_cast<std::uint32_t>(batches.size())});
-  tail = {no_epoch, {}};
-  producers.clear();
-  unstable.clear();
-  aborted.clear();
-  for (const RecordBatch& batch : batches) {
-    index(batch);
-  }
+  rebuild(ctx);
   for (Offset* const mark : {&start, &flushed, &high_watermark}) {
     *mark = std::min(*mark, end());
   }
@@ -164,7 +193,7 @@ void Log::delete_before(Context& ctx, Offset offset) {
       break;
     }
     start = batch.end();
-    if (batch.records && !is_aborted(batch, aborted)) {
+    if (batch.records && !is_aborted(batch, aborted_near(batch.base, batch.end()))) {
       ctx.reach(probes::retention);
       ctx.report(facts::Deleted{*batch.records, log_of(partition), position_of(batch.base)});
     }

@@ -49,7 +49,9 @@ struct Log {
   EpochEnd tail{no_epoch, {}};  ///< Of the last batch, which every fetch asks for.
   std::vector<ProducerState> producers;
   std::vector<TransactionSpan> unstable;  ///< Open, or with a marker that is not yet committed.
-  std::vector<TransactionSpan> aborted;
+  std::vector<TransactionSpan> aborted;   ///< In the order of their markers.
+  std::int32_t longest_aborted = 0;
+  Offset snapshot;               ///< Where the last snapshot of the producers was taken, if that loses anything.
   Offset flushed;                ///< How far flushes have completed. Tracked only while `flush.messages` asks for any.
   std::vector<Offset> flushing;  ///< Where each flush in progress ends.
 
@@ -62,11 +64,14 @@ struct Log {
   [[nodiscard]] EpochEnd end_of(LeaderEpoch epoch) const;
   /// The batches from the one that holds this offset on.
   [[nodiscard]] std::span<const RecordBatch> from(Offset offset) const;
+  /// The aborted transactions that end after the first offset, as far as they can begin before the second.
+  [[nodiscard]] std::span<const TransactionSpan> aborted_near(Offset first, Offset last) const;
   [[nodiscard]] ProducerFence fence_of(ProducerId producer) const;
   /// Whether a leader may append the batch. A duplicate gets no error, and the original's offset.
   [[nodiscard]] ProduceResult check(const Context& ctx, const RecordBatch& batch) const;
 
   void recover(Context& ctx);
+  void take_snapshot(const Context& ctx);
   void append(Context& ctx, RecordBatch batch);
   void flush_if_due(Context& ctx);
   void on_flushed();
@@ -76,9 +81,10 @@ struct Log {
 
  private:
   void index(const RecordBatch& batch);
+  void rebuild(const Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(Log, (),
-                      (partition, batches, start, high_watermark, tail, producers, unstable, aborted, flushed,
-                       flushing))
+                      (partition, batches, start, high_watermark, tail, producers, unstable, aborted, longest_aborted,
+                       snapshot, flushed, flushing))
 
 }  // namespace weir::kafka

@@ -16,9 +16,9 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(Subscription, std::uint8_t, topics, pattern)
 BOOST_DEFINE_FIXED_ENUM_CLASS(Library, std::uint8_t, java, librdkafka)
 BOOST_DEFINE_FIXED_ENUM_CLASS(CommitStyle, std::uint8_t, before, after, transaction)
 BOOST_DEFINE_FIXED_ENUM_CLASS(SinkKind, std::uint8_t, plain, idempotent, offsets, topic)
-BOOST_DEFINE_FIXED_ENUM_CLASS(FirstSequence, std::uint8_t, zero, any)
+BOOST_DEFINE_FIXED_ENUM_CLASS(FirstSequence, std::uint8_t, zero, any, any_once_used)
 BOOST_DEFINE_FIXED_ENUM_CLASS(InFlightScope, std::uint8_t, partition, connection)
-BOOST_DEFINE_FIXED_ENUM_CLASS(BumpResends, std::uint8_t, refused, all)
+BOOST_DEFINE_FIXED_ENUM_CLASS(BumpResends, std::uint8_t, refused, all, unstored)
 
 /// Each replaces one rule by a faulty one. bugs.cpp says where it comes from.
 struct Mistakes {
@@ -27,10 +27,14 @@ struct Mistakes {
   bool join_isr_at_high_watermark = false;
   bool unfenced_fetch = false;
   bool isr_ignores_broker_epoch = false;
+  bool high_watermark_ignores_min_isr = false;
+  bool recovery_skips_flush = false;
+  bool snapshot_keeps_one_batch = false;
   bool needless_epoch_bump = false;
   bool marker_at_current_epoch = false;
   bool transaction_ignores_generation = false;
   bool offset_fetch_ignores_pending = false;
+  bool static_return_strands = false;
   bool commit_across_gap = false;
   bool store_outlives_assignment = false;
 };
@@ -139,6 +143,10 @@ struct Options {
     return processes_in_transactions() || transactional_id != TransactionalId::unset;
   }
   [[nodiscard]] bool commits_first() const { return !auto_commit && commit == CommitStyle::before; }
+  /// To librdkafka, an interval of 0 means that only a rebalance or a close commits.
+  [[nodiscard]] bool commits_periodically() const {
+    return !auto_commit || library == Library::java || auto_commit_interval > Duration{};
+  }
   [[nodiscard]] bool is_static() const { return instance_id == InstanceId::each; }
   [[nodiscard]] std::uint32_t input_partitions() const { return topics * num_partitions; }
   [[nodiscard]] std::uint32_t partitions() const {

@@ -29,7 +29,16 @@ void Producer::on(Context& ctx, const Start& start) {
   }
 }
 
+void Producer::refuse_send(Context& ctx) const {
+  ctx.call(application, Accepted{});
+  ctx.call(application, Completed{1, true});
+}
+
 void Producer::on(Context& ctx, const Send& send) {
+  if (state == State::halted) {
+    refuse_send(ctx);
+    return;
+  }
   if (buffered >= options(ctx).records_in(options(ctx).buffer_memory)) {
     ctx.reach(probes::send_blocked);
     blocked.push_back(send);
@@ -89,6 +98,9 @@ void Producer::on(Context& ctx, const MetadataResponse& response) {
 }
 
 void Producer::drain(Context& ctx) {
+  if (state == State::draining) {
+    bump_epoch_once_drained(ctx);
+  }
   do {
     while (!blocked.empty() && buffered < options(ctx).records_in(options(ctx).buffer_memory)) {
       accumulate(ctx, blocked.front());
@@ -133,7 +145,9 @@ Producer::Pending* Producer::next_batch(Context& ctx, Outbox& outbox) {
     return nullptr;
   }
   // A new leader's connection has room while the old one's is full, but a leader remembers only five batches.
-  if (id.client && options(ctx).in_flight_scope == InFlightScope::partition &&
+  const bool limits_partition =
+      options(ctx).in_flight_scope == InFlightScope::partition || options(ctx).library == Library::librdkafka;
+  if (id.client && limits_partition &&
       std::cmp_greater_equal(batch - outbox.batches.data(), options(ctx).max_in_flight)) {
     return nullptr;
   }
@@ -153,7 +167,7 @@ Producer::Pending* Producer::next_batch(Context& ctx, Outbox& outbox) {
 void Producer::send_request(Context& ctx, BrokerId broker) {
   const Options& option = options(ctx);
   Pipeline& pipeline = pipelines[broker.value];
-  while (pipeline.requests < option.max_in_flight) {
+  while (pipeline.requests < option.max_in_flight && state == State::sending) {
     Produce request;
     for (Partition partition; partition.value < outboxes.size(); ++partition) {
       Outbox& outbox = outboxes[partition.value];

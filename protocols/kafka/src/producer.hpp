@@ -1,6 +1,8 @@
 // KafkaProducer: the accumulator, the sender and idempotence.
 #pragma once
 
+#include <boost/container/devector.hpp>
+
 #include "channel.hpp"
 
 namespace weir::kafka {
@@ -50,6 +52,10 @@ struct Producer {
   using Inputs = weir::Inputs<Send, Flush, UseEpoch, ProduceResponse, MetadataResponse, LingerOver, ProduceBackoffOver,
                               DeliveryTimedOut, RefreshMetadata, RequestTimedOut>;
 
+  /// Only librdkafka drains its requests before a new epoch, and only it halts.
+  enum class State : std::uint8_t { sending, draining, halted };
+  BOOST_DESCRIBE_NESTED_ENUM(State, sending, draining, halted)
+
   struct Pending {
     Records records;
     Few<ConsumerRecord> inputs;
@@ -58,12 +64,12 @@ struct Producer {
     bool lingers = false;
     bool is_sealed = false;  ///< It has been sent, so it has its sequence and takes no more records.
     bool in_flight = false;
-    bool is_in_doubt = false;  ///< A request with its sequence was lost, and may still arrive.
+    bool is_in_doubt = false;  ///< An earlier attempt may have been stored, or may still arrive.
 
     [[nodiscard]] Sequence sequence_end() const { return sequence + static_cast<std::int32_t>(records.count); }
   };
   struct Outbox {
-    std::vector<Pending> batches;
+    boost::container::devector<Pending> batches;  ///< They leave at the front, and can be many.
     std::uint32_t submitted = 0;
     ProducerEpoch epoch;
     Sequence next_sequence;
@@ -102,6 +108,7 @@ struct Producer {
   std::vector<Pipeline> pipelines;  ///< By broker.
   std::uint32_t buffered = 0;
   std::vector<Send> blocked;
+  State state = State::sending;
 
   // producer.cpp: accepting and sending.
   void on(Context& ctx, const Start& start);
@@ -126,10 +133,19 @@ struct Producer {
   bool may_begin_batch(Context& ctx, Outbox& outbox);
 
   void conclude(Context& ctx, const InFlight& sent, Error error);
-  void bump_epoch(Context& ctx, Partition partition);
   void retry(Context& ctx, Partition partition, Pending& batch, Error error);
   void finish(Context& ctx, Partition partition, const Pending& batch, bool failed);
+  void fail_all(Context& ctx);
+  void refuse_send(Context& ctx) const;
   Pending* find(Partition partition, std::uint32_t first_record);
+
+  // producer_epochs.cpp: what each client does when its sequences have gone wrong.
+  [[nodiscard]] bool is_idempotent_librdkafka(const Context& ctx) const;
+  [[nodiscard]] bool is_fatal(const Context& ctx, const Outbox& outbox, const Pending& batch) const;
+  void on_out_of_order(Context& ctx, const InFlight& sent, const Pending& batch);
+  void bump_epoch_once_drained(Context& ctx);
+  void renumber(Context& ctx, Partition partition);
+  void halt(Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(Producer::Pending, (),
                       (records, inputs, sequence, retries, lingers, is_sealed, in_flight, is_in_doubt))
@@ -139,7 +155,7 @@ BOOST_DESCRIBE_STRUCT(Producer::InFlight, (), (partition, first_record, epoch, e
 BOOST_DESCRIBE_STRUCT(Producer::Pipeline, (), (channel, batches, requests))
 BOOST_DESCRIBE_STRUCT(Producer, (),
                       (application, is_transactional, id, epoch, incarnation, metadata, outboxes, pipelines, buffered,
-                       blocked))
+                       blocked, state))
 
 /// The Java client's hash of a key.
 std::uint32_t murmur2(std::string_view key);

@@ -3,27 +3,18 @@
 namespace weir::kafka {
 namespace {
 
-void renumber(Producer::Outbox& outbox, ProducerEpoch epoch) {
-  outbox.epoch = epoch;
-  outbox.unresolved.reset();
-  outbox.next_sequence = outbox.acked_sequence = {};
-  for (Producer::Pending& batch : outbox.batches) {
-    if (batch.is_sealed) {
-      batch.sequence = outbox.next_sequence;
-      outbox.next_sequence = batch.sequence_end();
-    }
-  }
-}
-
-// Only the batch that should be next shows a real gap. A later one was merely ahead of its turn.
-bool shows_gap(const Producer::Outbox& outbox, const Producer::Pending& batch) {
-  return &batch == outbox.batches.data() &&
-         (batch.sequence == outbox.acked_sequence || batch.sequence == outbox.unresolved);
+// A leader can be deposed after it has appended a batch, which its successor may keep.
+bool leaves_doubt(const Context& ctx, Error error) {
+  const bool may_follow_append =
+      error == Error::NOT_LEADER_OR_FOLLOWER || error == Error::NOT_ENOUGH_REPLICAS_AFTER_APPEND;
+  return error == Error::NETWORK_EXCEPTION || (may_follow_append && options(ctx).bump_resends == BumpResends::unstored);
 }
 
 bool minds_doubt(const Context& ctx, const Producer& producer) {
-  return producer.id.client && !producer.is_transactional && options(ctx).bump_resends == BumpResends::refused &&
-         !mistakes(ctx).needless_epoch_bump;
+  if (mistakes(ctx).needless_epoch_bump) {
+    return false;
+  }
+  return producer.id.client && !producer.is_transactional && options(ctx).bump_resends != BumpResends::all;
 }
 
 bool is_fatal_to_batch(Error error) {
@@ -33,7 +24,7 @@ bool is_fatal_to_batch(Error error) {
 }  // namespace
 
 Producer::Pending* Producer::find(Partition partition, std::uint32_t first_record) {
-  std::vector<Pending>& batches = outboxes[partition.value].batches;
+  auto& batches = outboxes[partition.value].batches;
   const auto found = std::ranges::find(batches, first_record, [](const Pending& one) { return one.records.first; });
   return found == batches.end() ? nullptr : &*found;
 }
@@ -85,41 +76,23 @@ void Producer::conclude(Context& ctx, const InFlight& sent, Error error) {
     finish(ctx, sent.partition, *batch, false);
     return;
   }
+  const bool is_out_of_order = error == Error::OUT_OF_ORDER_SEQUENCE_NUMBER;
+  if (is_out_of_order && is_fatal(ctx, outbox, *batch)) {
+    halt(ctx);
+    return;
+  }
   const bool is_next = batch == outbox.batches.data() && batch->sequence == outbox.acked_sequence;
-  const bool has_gap = error == Error::OUT_OF_ORDER_SEQUENCE_NUMBER && is_transactional && is_next;
-  batch->is_in_doubt = batch->is_in_doubt || (error == Error::NETWORK_EXCEPTION && minds_doubt(ctx, *this));
+  const bool has_gap = is_out_of_order && is_transactional && is_next;
+  batch->is_in_doubt = batch->is_in_doubt || (leaves_doubt(ctx, error) && minds_doubt(ctx, *this));
   if (batch->retries >= options(ctx).retries ||
       (is_renumbered ? batch->is_in_doubt : is_fatal_to_batch(error) || has_gap)) {
     finish(ctx, sent.partition, *batch, true);
     return;
   }
-  const bool bumps = error == Error::OUT_OF_ORDER_SEQUENCE_NUMBER && !is_renumbered && !is_transactional &&
-                     (shows_gap(outbox, *batch) || mistakes(ctx).needless_epoch_bump);
   retry(ctx, sent.partition, *batch, error);
-  if (bumps) {
-    bump_epoch(ctx, sent.partition);
+  if (is_out_of_order && !is_transactional) {
+    on_out_of_order(ctx, sent, *batch);
   }
-}
-
-void Producer::bump_epoch(Context& ctx, Partition partition) {
-  ++epoch;
-  if (mistakes(ctx).needless_epoch_bump) {
-    for (Outbox& any : outboxes) {
-      renumber(any, epoch);
-    }
-    return;
-  }
-  ctx.reach(probes::epoch_bump);
-  // The lost request could be stored as well as the new one, whose sequence the leader would not know again.
-  Outbox& outbox = outboxes[partition.value];
-  for (std::size_t index = 0; index < outbox.batches.size();) {
-    if (const Pending& batch = outbox.batches[index]; batch.is_in_doubt && !batch.in_flight) {
-      finish(ctx, partition, batch, true);
-    } else {
-      ++index;
-    }
-  }
-  renumber(outbox, epoch);
 }
 
 void Producer::retry(Context& ctx, Partition partition, Pending& batch, Error error) {
@@ -149,6 +122,9 @@ void Producer::finish(Context& ctx, Partition partition, const Pending& batch, b
   const Records records = batch.records;
   if (failed) {
     ctx.reach(probes::delivery_failed);
+    if (state == State::sending && is_idempotent_librdkafka(ctx)) {
+      state = State::draining;
+    }
     if (batch.is_sealed && id.client && batch.sequence_end() > outbox.acked_sequence) {
       outbox.unresolved = std::max(outbox.unresolved.value_or(Sequence{}), batch.sequence_end());
     }
@@ -170,12 +146,15 @@ void Producer::on(Context& ctx, const UseEpoch& use) {
     ctx.call(application, Completed{static_cast<std::uint32_t>(blocked.size()), true});
     blocked.clear();
   }
+  fail_all(ctx);
+}
+
+void Producer::fail_all(Context& ctx) {
   for (Partition partition; partition.value < outboxes.size(); ++partition) {
-    Outbox& outbox = outboxes[partition.value];
-    while (!outbox.batches.empty()) {
-      finish(ctx, partition, outbox.batches.front(), true);
+    while (!outboxes[partition.value].batches.empty()) {
+      finish(ctx, partition, outboxes[partition.value].batches.front(), true);
     }
-    renumber(outbox, epoch);
+    renumber(ctx, partition);
   }
 }
 

@@ -2,6 +2,8 @@
 #include <weir/properties.hpp>
 
 #include "assembly.hpp"
+#include "halts.hpp"
+#include "open_bugs.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -11,16 +13,9 @@ Reason unclean(const Options& option) {
 }
 
 Reason repeats(const Options& option) {
-  return first_of(
-      {when(!option.idempotence && option.retries > 0 && option.acks != Acks::none,
-            "retries without idempotence store a batch again"),
-       when(option.idempotence && option.first_sequence == FirstSequence::any,
-            "a leader takes any first sequence; see unknown.producer.sequence"),
-       when(option.idempotence && option.in_flight_scope == InFlightScope::connection && option.max_in_flight > 1,
-            "a change of leader can put more than five batches in flight; see max.in.flight.scope"),
-       when(option.idempotence && option.bump_resends == BumpResends::all,
-            "a lost request can be stored after its batch has got a new epoch; see epoch.bump.resends"),
-       unclean(option)});
+  return first_of({when(!option.idempotence && option.retries > 0 && option.acks != Acks::none,
+                        "retries without idempotence store a batch again"),
+                   defeats_idempotence(option), unclean(option)});
 }
 
 Reason torn(const Options& option) {
@@ -36,10 +31,9 @@ void promise_of_group(System& system, const Options& option) {
   const bool expires = option.retention && option.retention < std::chrono::hours(24);
   // A sink's offset has no leader epoch, so a deposed leader can call it out of range.
   const bool may_reset = option.sink != SinkKind::offsets || expires || option.replication_factor > 1;
-  const Reason skips =
-      first_of({early, unclean(option), torn(option),
-                when(option.offset_reset == OffsetReset::latest && may_reset,
-                     "auto.offset.reset=latest skips records whenever it applies after the first start")});
+  const Reason skips = first_of(
+      {early, unclean(option), torn(option),
+       when(option.offset_reset == OffsetReset::latest && may_reset, "auto.offset.reset=latest can skip records")});
   const bool consumes_once = commits_first || option.sink == SinkKind::offsets || option.sink == SinkKind::topic;
   const Reason again = first_of({when(!consumes_once, "a plain sink gets again what was processed but not committed"),
                                  repeats(option), torn(option)});
@@ -63,6 +57,12 @@ void promise_of_group(System& system, const Options& option) {
                                        "the coordinator takes a late commit, even a lower one"),
                                   goes_back, torn(option), unclean(option)}));
   system.observe(monitors::LagObserver{output});
+  if (option.sink == SinkKind::offsets) {
+    system.assume("The sink refuses a write below its stored offset; a plain upsert would let a zombie through.");
+  }
+  if (commits_first) {
+    system.assume("The application joins as a new member when a commit gets no answer, which no client does for it.");
+  }
 }
 
 }  // namespace
@@ -112,7 +112,10 @@ void add_promises(System& system, const Options& option) {
   }
   system.promise_progress(patience_for(option));
   system.observe(monitors::AckObserver{});
-  if (option.flush_messages == 1) {
+  if (const Reason halts = can_halt(option); !halts.empty()) {
+    system.offer(Halts{}, halts);
+  }
+  if (option.flush_messages == 1 && !option.mistakes.recovery_skips_flush) {
     system.claim_to_survive(FaultKind::power_loss);
   }
 }

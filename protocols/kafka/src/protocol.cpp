@@ -6,6 +6,7 @@
 #include "assembly.hpp"
 #include "config/config.hpp"
 #include "deployment.hpp"
+#include "open_bugs.hpp"
 
 namespace weir::kafka {
 namespace {
@@ -40,9 +41,8 @@ const Protocol& protocol() {
       .name = "kafka",
       .summary = "Apache Kafka: producers, replicated partitions, consumer groups and transactions",
       .assumptions =
-          "This is a model of Kafka, not its code. It assumes a controller, internal topics and an external sink that "
-          "do not fail, and by default three stricter rules of idempotence (unknown.producer.sequence, "
-          "max.in.flight.scope, epoch.bump.resends).",
+          "This is a model of Kafka 4.4 and its clients, not their code. It assumes a controller, internal topics and "
+          "an external sink that do not fail.",
       .settings = catalogue().with_switches(settings()),
       .fault_points = {&leader_moves, &slow_processing, &produce_refused},
       .faults = {"delay", "disconnect", "partition", "pause", "restart", "crash", "clock", leader_moves.name,
@@ -78,7 +78,9 @@ const Protocol& protocol() {
       .bugs = catalogue().bugs(),
       .reconcile = reconcile,
       .build = build,
-      .fixes = catalogue().fixes(),
+      .fixes = fixes(),
+      .open_bugs = open_bugs(),
+      .deployment = {{"default.replication.factor", "3"}, {"min.insync.replicas", "2"}},
       .importer = &importer(),
   };
   return kafka;

@@ -13,15 +13,32 @@ constexpr std::uint32_t most_partitions = 10'000;
 
 void reconcile_cluster(Draft& draft, Options& option) {
   if (draft.is_pinned("min.insync.replicas") && option.min_insync_replicas > option.replication_factor) {
-    draft.prefer("default.replication.factor", option.replication_factor, option.min_insync_replicas);
+    draft.redraw("default.replication.factor", option.replication_factor, option.min_insync_replicas);
   }
   if (option.replication_factor > option.brokers) {
     draft.prefer("brokers", option.brokers, option.replication_factor);
-    draft.prefer("default.replication.factor", option.replication_factor, option.brokers);
+    draft.redraw("default.replication.factor", option.replication_factor, option.brokers);
+  }
+  if ((option.topics + 2) * option.num_partitions > most_partitions) {
+    draft.redraw("topics", option.topics, 1);
+    draft.redraw("subscription", option.subscription, Subscription::topics);
+    draft.redraw("commit", option.commit, CommitStyle::after);
   }
   if (option.subscription == Subscription::pattern && option.topics < 2) {
     draft.prefer("topics", option.topics, 2);
     draft.prefer("subscription", option.subscription, option.topics < 2 ? Subscription::topics : option.subscription);
+  }
+}
+
+void reconcile_librdkafka(Draft& draft, Options& option) {
+  auto mistakes = draft.read<Mistakes>();
+  draft.prefer("has.librdkafka-4953", mistakes.needless_epoch_bump, true);
+  // Where the real defaults are asked for, they are this client's.
+  if (!draft.is_drawn("enable.idempotence")) {
+    draft.prefer("enable.idempotence", option.idempotence, option.has_transactions() || option.sink == SinkKind::topic);
+  }
+  if (!draft.is_drawn("isolation.level")) {
+    draft.prefer("isolation.level", option.isolation, Isolation::read_committed);
   }
 }
 
@@ -52,7 +69,7 @@ void reconcile_application(Draft& draft, Options& option) {
   }
   if (option.commit == CommitStyle::transaction) {
     draft.prefer("sink", option.sink, SinkKind::topic);
-    draft.prefer("isolation.level", option.isolation, Isolation::read_committed);
+    draft.redraw("isolation.level", option.isolation, Isolation::read_committed);
     draft.prefer("workers", option.workers, 1);
   }
   if (option.sink == SinkKind::offsets && option.workers > 1) {
@@ -61,31 +78,37 @@ void reconcile_application(Draft& draft, Options& option) {
   }
 }
 
-// A drawn timeout must not clash with a pinned one.
+// A drawn timeout must not clash with a pinned one. A real default stays, and is run or refused as it is.
 void reconcile_times(Draft& draft, Options& option) {
-  if (option.delivery_timeout < option.linger + option.request_timeout) {
+  if (option.library == Library::java && option.delivery_timeout < option.linger + option.request_timeout) {
+    // The Java client itself raises this one, unless it was set.
     draft.prefer("delivery.timeout.ms", option.delivery_timeout, option.linger + option.request_timeout);
   }
   if (option.delivery_timeout < option.linger + option.request_timeout && option.delivery_timeout > option.linger) {
-    draft.prefer("request.timeout.ms", option.request_timeout, option.delivery_timeout - option.linger);
+    draft.redraw("request.timeout.ms", option.request_timeout, option.delivery_timeout - option.linger);
   }
+  // Nobody runs with timeouts that a few round trips use up.
+  const Duration slowest = std::min({option.request_timeout, option.replica_lag_time, option.session_timeout}) / 8;
+  draft.redraw("network.latency_us", option.latency, std::clamp(slowest, Duration{1}, option.latency));
+  draft.redraw("controller.latency_us", option.controller_latency,
+               std::clamp(option.broker_session_timeout / 8, Duration{1}, option.controller_latency));
   if (option.heartbeat_interval >= option.max_poll_interval) {
-    draft.prefer("heartbeat.interval.ms", option.heartbeat_interval,
+    draft.redraw("heartbeat.interval.ms", option.heartbeat_interval,
                  std::max<Duration>(option.max_poll_interval / 3, std::chrono::milliseconds(1)));
   }
   // A transaction that always outlasts its timeouts is aborted and begun again for ever.
   if (option.commit == CommitStyle::transaction) {
     const Duration per_record = option.processing_time + (6 * option.latency) + (2 * option.sync_time);
     const std::int64_t fitting = std::min(option.max_poll_interval, option.transaction_timeout) / per_record;
-    draft.prefer("max.poll.records", option.max_poll_records,
+    draft.redraw("max.poll.records", option.max_poll_records,
                  static_cast<std::uint32_t>(std::clamp<std::int64_t>(fitting, 1, option.max_poll_records)));
   }
   if (option.offset_reset == OffsetReset::none) {
-    draft.prefer("retention.ms", option.retention, std::nullopt);
+    draft.redraw("retention.ms", option.retention, std::nullopt);
   }
   if (option.heartbeat_interval >= option.session_timeout) {
-    draft.prefer("session.timeout.ms", option.session_timeout, 3 * option.heartbeat_interval);
-    draft.prefer("heartbeat.interval.ms", option.heartbeat_interval, option.session_timeout / 3);
+    draft.redraw("session.timeout.ms", option.session_timeout, 3 * option.heartbeat_interval);
+    draft.redraw("heartbeat.interval.ms", option.heartbeat_interval, option.session_timeout / 3);
   }
 }
 
@@ -98,7 +121,7 @@ void validate_producer(const Options& option) {
             "remembers only 5 batches");
   refuse_if(option.has_transactions() && !option.idempotence,
             "Kafka refuses a transactional.id without enable.idempotence, which needs acks=all and retries above 0");
-  refuse_if(option.delivery_timeout < option.linger + option.request_timeout,
+  refuse_if(option.library == Library::java && option.delivery_timeout < option.linger + option.request_timeout,
             "Kafka refuses a delivery.timeout.ms below linger.ms + request.timeout.ms");
   refuse_if(option.has_transactions() && option.transaction_timeout > option.transaction_max_timeout,
             "Kafka refuses a transaction.timeout.ms above transaction.max.timeout.ms (INVALID_TRANSACTION_TIMEOUT)");
@@ -127,6 +150,9 @@ void validate_group(const Options& option) {
 void reconcile(Draft& draft) {
   auto option = draft.read<Options>();
   reconcile_cluster(draft, option);
+  if (option.library == Library::librdkafka) {
+    reconcile_librdkafka(draft, option);
+  }
   reconcile_producer(draft, option);
   reconcile_application(draft, option);
   reconcile_times(draft, option);
@@ -144,7 +170,10 @@ void validate(const Options& option) {
             "broker.heartbeat.interval.ms must be below broker.session.timeout.ms, or no broker stays unfenced");
   refuse_if(option.subscription == Subscription::pattern && option.topics < 2,
             "subscription=pattern needs topics=2 or more: the last one is created late");
-  refuse_if(option.partitions() > most_partitions, "the model takes up to 10,000 partitions");
+  if (option.partitions() > most_partitions) {
+    throw InputError(fmt::format("the model takes up to 10,000 partitions over all topics, and these settings give {}",
+                                 option.partitions()));
+  }
   validate_producer(option);
   if (option.consumers > 0) {
     validate_group(option);

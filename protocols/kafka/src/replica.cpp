@@ -8,6 +8,13 @@ bool is_eligible(const Context& ctx, const Peers& peers, const Replica::Follower
          (follower.epoch == peers.epochs[follower.id.value] || mistakes(ctx).isr_ignores_broker_epoch);
 }
 
+bool may_commit(const Context& ctx, const Replica& leader) {
+  if (mistakes(ctx).high_watermark_ignores_min_isr) {
+    return true;
+  }
+  return !leader.is_under_min_isr(ctx);
+}
+
 }  // namespace
 
 void Replica::adopt(Context& ctx, const Peers& peers, const PartitionState& news) {
@@ -145,7 +152,7 @@ void Replica::review(Context& ctx, const Peers& peers) {
     ctx.reach(probes::isr_shrinks);
     proposal = Proposal{{log.partition, state.leader_epoch, state.partition_epoch, keeping_up}};
   }
-  if (everywhere > log.high_watermark && !is_under_min_isr(ctx)) {
+  if (everywhere > log.high_watermark && may_commit(ctx, *this)) {
     log.set_high_watermark(ctx, everywhere);
   }
 }
@@ -163,7 +170,9 @@ void Replica::replicate(Context& ctx, const FetchedPartition& fetched) {
     }
     log.append(ctx, batch);
   }
-  log.flush_if_due(ctx);
+  if (!fetched.batches.empty()) {
+    log.flush_if_due(ctx);
+  }
   log.set_high_watermark(ctx, std::min(log.end(), fetched.high_watermark));
   log.start = std::max(log.start, std::min(fetched.log_start, log.high_watermark));
 }

@@ -149,14 +149,17 @@ void add_broker(Table& table) {
              .usual = 7 * day_ms,
              .varied = {7 * day_ms, 7 * day_ms, 7 * day_ms, 7 * day_ms, 4000},
              .checked = unset});
-  table.add(
-      &Options::first_sequence, "unknown.producer.sequence",
-      "What a leader takes as a producer's first sequence. Kafka takes any (KAFKA-15591); this is not its setting", {});
+  table.add(&Options::first_sequence, "unknown.producer.sequence",
+            "A rule, not a setting of Kafka's: what a leader takes as a producer's first sequence. From 4.5 it takes "
+            "any only once the partition has held a record",
+            {.usual = FirstSequence::any});
   table.add(&Options::in_flight_scope, "max.in.flight.scope",
-            "What an idempotent producer's limit covers. Java's covers each connection alone; this is not its setting",
-            {});
+            "A rule, not a setting of Kafka's: what the Java producer's limit covers",
+            {.usual = InFlightScope::connection});
   table.add(&Options::bump_resends, "epoch.bump.resends",
-            "Which batches a producer sends again under a new epoch. Java sends all; this is not its setting", {});
+            "A rule, not a setting of Kafka's: which batches are sent again under a new epoch: all, those that "
+            "a leader refused, or only those that cannot have been stored",
+            {.usual = BumpResends::all});
   table.add(&Options::transaction_version, "transaction.version", "2 raises the epoch at every decision (KIP-890)",
             {.most = 2, .usual = 2});
   table.add(&Options::transaction_max_timeout, "transaction.max.timeout.ms", "The cap on transaction.timeout.ms",
@@ -196,9 +199,9 @@ void add_consumer(Table& table) {
   table.add(&Options::auto_commit, "enable.auto.commit", "If open, pinning commit turns it off",
             {.usual = true, .varied = {true, false}, .checked = false});
   table.add(&Options::auto_commit_interval, "auto.commit.interval.ms",
-            "Also the pause before a failed commit is made again",
+            "Also the pause before a failed commit is made again; to librdkafka, 0 means no periodic commit",
             {.most = day_ms, .usual = 5000, .varied = {100, 5000}});
-  table.add(&Options::library, "client", "Whose auto commit: Java's inside poll, or librdkafka's in the background",
+  table.add(&Options::library, "client", "Whose rules for auto commit and for sequences that are out of order",
             {.varied = {Library::java, Library::java, Library::librdkafka}});
   table.add(&Options::auto_offset_store, "enable.auto.offset.store",
             "librdkafka: a record may be committed once delivered", {.usual = true, .varied = {true, false}});

@@ -180,20 +180,30 @@ struct FetchResponse {
 BOOST_DESCRIBE_STRUCT(FetchResponse, (), (partitions, bytes))
 
 struct ListOffsets {
-  Partition partition;
-  LeaderEpoch current_leader_epoch;
+  struct Wanted {
+    Partition partition;
+    LeaderEpoch current_leader_epoch;
+  };
+
+  Few<Wanted> partitions;
   bool read_committed = false;
 };
-BOOST_DESCRIBE_STRUCT(ListOffsets, (), (partition, current_leader_epoch, read_committed))
+BOOST_DESCRIBE_STRUCT(ListOffsets::Wanted, (), (partition, current_leader_epoch))
+BOOST_DESCRIBE_STRUCT(ListOffsets, (), (partitions, read_committed))
 
 struct ListOffsetsResponse {
-  Partition partition;
-  Error error = Error::NONE;
-  Offset earliest;
-  Offset latest;
-  Offset log_end;  ///< As a debugging client may ask for.
+  struct Listed {
+    Partition partition;
+    Error error = Error::NONE;
+    Offset earliest;
+    Offset latest;
+    Offset log_end;  ///< As a debugging client may ask for.
+  };
+
+  Few<Listed> partitions;
 };
-BOOST_DESCRIBE_STRUCT(ListOffsetsResponse, (), (partition, error, earliest, latest, log_end))
+BOOST_DESCRIBE_STRUCT(ListOffsetsResponse::Listed, (), (partition, error, earliest, latest, log_end))
+BOOST_DESCRIBE_STRUCT(ListOffsetsResponse, (), (partitions))
 
 // Transactions.
 

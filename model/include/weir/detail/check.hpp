@@ -61,7 +61,8 @@ struct CheckResult {
   /// The length of a shortest run that reaches each probe, by Probe::index.
   std::vector<std::optional<std::uint64_t>> probe_depths;
   std::optional<Path> witness;
-  bool left_out_observers = false;  ///< So some probes could not be reached: see CheckOptions::witness.
+  bool left_out_observers = false;       ///< So some probes could not be reached: see CheckOptions::witness.
+  std::vector<std::size_t> idle_points;  ///< The rules of fault points that no actor came to.
   /// Reductions that did not apply, and state that kept growing.
   std::vector<std::string> notes;
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <weir/detail/cells.hpp>
 #include <weir/detail/routes.hpp>
 #include <weir/detail/steps.hpp>
@@ -54,6 +55,10 @@ class Layout {
   [[nodiscard]] std::size_t early_timeout_rule() const { return rules_->size(); }
   [[nodiscard]] bool may_strike(std::size_t rule, ActorId actor) const;
 
+  /// An actor has come to this fault point with a budget to spend on it.
+  void note_chance(std::size_t rule) const { had_chance_[rule].store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool had_chance(std::size_t rule) const { return had_chance_[rule]; }
+
   void apply(Cell cell, Value& value, const Value& change, Findings& findings) const;
 
  private:
@@ -77,6 +82,7 @@ class Layout {
   std::optional<Cell> budget_;
   std::optional<Cell> work_;
   std::optional<Cell> cuts_;
+  mutable std::vector<std::atomic<bool>> had_chance_ = std::vector<std::atomic<bool>>(rules_->size());
 };
 
 }  // namespace weir::detail

@@ -22,6 +22,10 @@ void assume_usual_cluster(Intake& intake, const Surroundings& surroundings) {
   if (surroundings.has_brokers_file) {
     return;
   }
+  if (!intake.has(role::topic)) {
+    // Some failures need a second partition.
+    intake.assume("num.partitions", "2", reason);
+  }
   const bool assumes_in_sync = !intake.has(role::topic) && !intake.is_pinned(in_sync_key);
   if (intake.is_pinned(replicas_key) && !assumes_in_sync) {
     return;

@@ -47,6 +47,9 @@ struct Evidence {
   [[nodiscard]] std::string why_vacuous(const std::string& property) const;
 };
 
+/// Why a search is no pass for this fault.
+std::string found_nothing(std::string_view fault, std::string_view own_faults);
+
 struct SeedFailure {
   std::uint64_t seed = 0;
   Violation violation;

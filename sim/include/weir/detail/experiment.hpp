@@ -13,6 +13,10 @@ struct Omission {
   std::string reason;
 };
 
+/// How the reason begins where other runs do promise the property.
+constexpr std::string_view in_some_runs = "in some runs; for one, ";
+constexpr std::string_view no_datagrams = "the protocol sends no datagrams";
+
 /// What `--fixed` pins for this scenario: its bug's fix, and the protocol's. Throws InputError.
 Assignments fixes_for(const Protocol& protocol, const std::optional<Sourced>& bug);
 
