@@ -10,7 +10,7 @@ install(TARGETS weir_weir EXPORT weir)
 install(EXPORT weir NAMESPACE weir:: FILE weir-targets.cmake DESTINATION ${package_folder})
 install(FILES ${PROJECT_BINARY_DIR}/weir-config.cmake ${PROJECT_BINARY_DIR}/weir-config-version.cmake
         DESTINATION ${package_folder})
-install(FILES README.md TYPE DOC)
+install(FILES README.md CHANGELOG.md TYPE DOC)
 install(DIRECTORY docs TYPE DOC)
 foreach(protocol zerobus kafka pulsar differential)
   install(DIRECTORY protocols/${protocol}/scenarios DESTINATION ${CMAKE_INSTALL_DOCDIR}/protocols/${protocol})

@@ -71,6 +71,8 @@ TEST_CASE_METHOD(Shell, "a version is a release of that product") {
   check_ends(audit + "--broker-version 7.3.2", 2, "Confluent Platform 7.3 is Kafka 3.3");
   check_ends(audit + "--broker-version 3.12", 2, "no release 3.12");
   check_ends(audit + "--client librdkafka --client-version 3.9", 2, "no release 3.9");
+  check_ends("run kafka --broker-version 0.10 --faults restart,crash,leader-moves --property no-loss", 1, "lacks");
+  check_ends("run kafka --broker-version 4.4 --seeds 5", 0, "Not checked: stream-order, stored-once");
   check_ends(audit + "--broker-version 3.6", 0, "has.kafka-15583");
   check_ends(audit + "--broker-version 4.5", 0, "any-once-used");
   check_ends(audit + "--broker-version 2.8 --set default.replication.factor=1 --set min.insync.replicas=2", 2,

@@ -24,7 +24,9 @@ TEST_CASE(
     CAPTURE(protocol->name);
     std::map<std::string, std::uint64_t> exercised;
     for_all(200, [&] {
-      const Trial bare = trial_of(*protocol, {}, "--jobs 1 --seed " + std::to_string(*any_below(1000)));
+      // With every fix a protocol promises the most.
+      const std::string flags = *any_below(2) == 0 ? "--fixed --jobs 1 --seed " : "--jobs 1 --seed ";
+      const Trial bare = trial_of(*protocol, {}, flags + std::to_string(*any_below(1000)));
       const Finding finding = (*gen::fault_plan(*gen::settings(*gen::workload(bare)))).run(1);
       // In one run the faults may leave no record acknowledged.
       if (finding.verdict != Verdict::pass && !finding.sentence.ends_with("a record is acknowledged")) {

@@ -167,6 +167,12 @@ Audit Auditor::audit() {
     }
   }
   audit.guarantees.resize(audit.properties.size() * audit.levels.size());
+  const Experiment gravest = experiment_of(*setup_, audit.levels.back(), audit.properties);
+  std::erase_if(audit.imported.doubts, [&](const Doubt& doubt) {
+    return !doubt.faults.empty() && std::ranges::none_of(audit.properties, [&](const std::string& property) {
+      return std::ranges::count(gravest.doubts_about(property), doubt.sentence) > 0;
+    });
+  });
 
   // Half of the time is kept for the mends, unless this is a gate.
   const Clock::time_point halfway = Clock::now() + ((deadline_ - Clock::now()) / 2);

@@ -26,7 +26,9 @@ Scenario RealSetup::scenario() const {
   scenario.settings = imported_.settings;
   scenario.doubts = imported_.doubts;
   scenario.workload = importer().workload;
-  scenario.demanded = {"no-loss", "stored-once", "stream-order"};
+  if (!request_.files.empty()) {
+    scenario.demanded = {"no-loss", "stored-once", "stream-order"};
+  }
   return scenario;
 }
 
@@ -49,7 +51,10 @@ RealSetup RealSetup::with_every_fix() const {
 
 void RealSetup::tell(const Console& console) const {
   for (const Doubt& doubt : imported_.doubts) {
-    console.warn("warning: " + doubt.sentence + ".");
+    // The verdict names the others, if their faults are injected.
+    if (doubt.faults.empty()) {
+      console.warn("warning: " + doubt.sentence + ".");
+    }
   }
   for (const std::string& warning : imported_.warnings) {
     console.warn("warning: " + warning);

@@ -213,7 +213,7 @@ void add_consumer(Table& table) {
             {.varied = {Isolation::read_uncommitted, Isolation::read_committed},
              .words = {"read_uncommitted", "read_committed"}});
   table.add(&Options::fetch_wait, "fetch.max.wait.ms", "How long a leader holds an empty fetch",
-            {.least = 1, .most = day_ms, .usual = 500});
+            {.most = day_ms, .usual = 500});
   table.add(&Options::partition_fetch_bytes, "max.partition.fetch.bytes", "For each partition; at least one batch",
             {.usual = mebibyte, .varied = {3000, mebibyte}});
   table.add(&Options::metadata_max_age, "metadata.max.age.ms", "How often a pattern is matched again",

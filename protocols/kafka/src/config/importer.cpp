@@ -188,11 +188,6 @@ class Interpretation {
     intake_.assume("request.timeout.ms", "60000", "librdkafka's limit on a request is socket.timeout.ms");
     by_client(true, "delivery.timeout.ms", "300000");
     by_client(true, "batch.size", "1000000");
-    // It has no rule that ties these two, and the earlier one ends a request.
-    if (const std::int64_t room = intake_.value("delivery.timeout.ms") - intake_.value("linger.ms");
-        room > 0 && room < intake_.value("request.timeout.ms")) {
-      intake_.force("request.timeout.ms", std::to_string(room), "cut short by the delivery timeout");
-    }
   }
 
   void settle_idempotence() {

@@ -55,6 +55,7 @@ void assume_defaults(Intake& intake, const Release& broker, const Release& clien
     }
   };
   before(broker, {{0, 11}}, "unclean.leader.election.enable", "true");
+  before(broker, {{0, 11}}, "enable.idempotence", "false");
   before(broker, {{2, 5}}, "replica.lag.time.max.ms", "10000");
   before(broker, {{3, 6}}, "transaction.partition.verification.enable", "false");
   before(broker, {{4, 1}}, "eligible.leader.replicas.version", "0");
