@@ -167,7 +167,14 @@ struct Rejected {
 };
 BOOST_DESCRIBE_STRUCT(Rejected, (), (record, count))
 
-/// The dead-letter topic has a copy of the record, or had until a policy deleted it.
+/// The application worked on the record, and failed.
+struct AttemptFailed {
+  Records record;
+  std::optional<std::uint32_t> carried;  ///< The earlier attempts, where the message itself holds their number.
+};
+BOOST_DESCRIBE_STRUCT(AttemptFailed, (), (record, carried))
+
+/// The dead-letter topic has a copy of the record.
 struct DeadLettered {
   Records record;
 };

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <weir/monitors/atomic_transactions.hpp>
+#include <weir/monitors/bounded_attempts.hpp>
 #include <weir/monitors/bounded_inflight.hpp>
 #include <weir/monitors/chain_order.hpp>
 #include <weir/monitors/commits.hpp>
@@ -55,6 +56,7 @@ inline constexpr auto all_properties = std::to_array<PropertyDefinition>({
     PropertyDefinition::of<monitors::CommitMonotonic>(),
     PropertyDefinition::of<monitors::AtomicTransactions>(),
     PropertyDefinition::of<monitors::DeadLetter>(),
+    PropertyDefinition::of<monitors::BoundedAttempts>(),
     PropertyDefinition::of<monitors::ChainOrder>(),
     {progress_property, "Once faults stop, all work finishes"},
 });

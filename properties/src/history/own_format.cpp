@@ -69,7 +69,7 @@ std::vector<FactCodec> codecs_for(std::span<const System::Monitor> monitors) {
   }
   std::ranges::copy(codecs_of<Submitted, Connected, Sent, Acked, AckedRange, Bounced, AckRefused, BadAckInjected,
                               Purged, Assured, Failed, Ended, Confirmed, Read, Found, Deleted, Replicated, Subscribed,
-                              Assigned, Handled, Processed, Withheld, Rejected, DeadLettered, Expired, Committed,
+                              Assigned, Handled, Processed, Withheld, Rejected, AttemptFailed, DeadLettered, Expired, Committed,
                               Enlisted, Decided, Staged, Began, Released, Copy, Died, RunFinished>(),
                     std::back_inserter(codecs));
   return codecs;
@@ -91,6 +91,8 @@ Ordered describe_monitor(const System::Monitor& monitor) {
     json["limit"] = buffer->limit;
   } else if (const auto* const letters = first.get_if<DeadLetter>()) {
     json["limit"] = letters->limit;
+  } else if (const auto* const attempts = first.get_if<BoundedAttempts>()) {
+    json["limit"] = attempts->limit;
   } else if (const auto* const effects = first.get_if<AtLeastOnce>()) {
     json["logs"] = effects->unsubscribed.value;
   } else if (const auto* const chain = first.get_if<ChainOrder>()) {
@@ -112,6 +114,8 @@ void add_monitor(System& system, const nlohmann::json& description) {
     system.promise(BoundedInflight(description.at("limit").get<std::uint32_t>()));
   } else if (name == DeadLetter::name) {
     system.promise(DeadLetter(description.at("limit").get<std::uint32_t>()));
+  } else if (name == BoundedAttempts::name) {
+    system.promise(BoundedAttempts(description.at("limit").get<std::uint32_t>()));
   } else if (name == AtLeastOnce::name) {
     system.promise(AtLeastOnce(LogId{description.value("logs", std::numeric_limits<std::uint32_t>::max())}));
   } else if (name == ChainOrder::name) {
