@@ -18,6 +18,25 @@ std::string plain_word(std::string_view text) {
   return word;
 }
 
+constexpr std::size_t decimals = 6;
+
+/// A rate may be a fraction, and is held in millionths.
+bool is_rate(std::string_view name) { return name.ends_with("RateLimit"); }
+
+std::optional<std::uint64_t> parse_millionths(std::string_view text) {
+  const std::string_view whole = text.substr(0, text.find('.'));
+  const std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
+  const bool fits = fraction.size() <= decimals && whole.size() + fraction.size() > 0;
+  return fits ? detail::parse_count(fmt::format("{}{:0<{}}", whole, fraction, decimals)) : std::nullopt;
+}
+
+std::string millionths_text(std::int64_t value) {
+  std::string text = fmt::format("{:0{}}", value, decimals + 1);
+  text.insert(text.size() - decimals, ".");
+  text.erase(text.find_last_not_of('0') + 1);
+  return text.ends_with('.') ? text.substr(0, text.size() - 1) : text;
+}
+
 }  // namespace
 
 Duration detail::unit_of(std::string_view name) {
@@ -37,7 +56,7 @@ std::int64_t Setting::parse(std::string_view text) const {
     return unset;
   }
   if (words.empty()) {
-    const std::optional<std::uint64_t> number = detail::parse_count(text);
+    const std::optional<std::uint64_t> number = is_rate(name) ? parse_millionths(word) : detail::parse_count(text);
     if (number && std::cmp_greater_equal(*number, least) && std::cmp_less_equal(*number, most)) {
       return static_cast<std::int64_t>(*number);
     }
@@ -65,12 +84,18 @@ std::string Setting::text(std::int64_t value) const {
   if (!words.empty()) {
     return words.at(static_cast<std::size_t>(value));
   }
-  return value == unset ? "unset" : std::to_string(value);
+  if (value == unset) {
+    return "unset";
+  }
+  return is_rate(name) ? millionths_text(value) : std::to_string(value);
 }
 
 std::string Setting::allowed() const {
   if (!words.empty()) {
     return fmt::format("one of {}", fmt::join(words, ", "));
+  }
+  if (is_rate(name)) {
+    return fmt::format("a number from {} to {}, with up to {} decimals", text(least), text(most), decimals);
   }
   return fmt::format("a whole number from {} to {}{}", least, most, may_be_unset ? ", or unset" : "");
 }
