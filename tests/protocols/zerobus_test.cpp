@@ -208,8 +208,16 @@ TEST_CASE("stored-once fails on standard streams and holds on persistent ones") 
   CHECK(outcome(campaign(protocol(), pinning({{"stream_type", "persistent"}}), effort(5000))) == "pass");
 }
 
-TEST_CASE("the client accepts no bad ack and one lost disk loses data") {
-  CHECK(outcome(campaign(protocol(), {.faults = named({"bad-acks", "disconnect"})}, effort(3000))) == "pass");
+TEST_CASE("only a batch lets a bad ack through and one lost disk loses data") {
+  const auto bad_acks_with = [](const Pins& pins, bool fixed) {
+    Scenario scenario = pinning(pins);
+    scenario.faults = named({"bad-acks", "disconnect"});
+    scenario.fixed = fixed;
+    return outcome(campaign(protocol(), scenario, effort(1500)));
+  };
+  CHECK(bad_acks_with({{"batch_records", "1"}}, false) == "pass");
+  CHECK(bad_acks_with({}, true) == "pass");
+  CHECK_CONTAINS(bad_acks_with({{"batch_records", "3"}}, false), "cumulative-ack: ");
   CHECK_CONTAINS(outcome(campaign(protocol(), {.faults = named({"disk-loss"})}, 1000)), "no-loss: ");
 }
 

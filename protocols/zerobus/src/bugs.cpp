@@ -1,5 +1,4 @@
 // The catalogue of known mistakes. Each replaces one rule, which its field of Mistakes leads to.
-#include "common/assembly.hpp"
 #include "shared.hpp"
 
 namespace weir::zerobus {
@@ -7,6 +6,8 @@ namespace {
 
 using Catalogue = common::Catalogue<Mistakes>;
 using Entry = Catalogue::Item;
+
+constexpr bool still_open = true;
 
 #define ZEROBUS_SDK "https://github.com/databricks/zerobus-sdk/"
 
@@ -23,6 +24,14 @@ std::vector<Entry> ack_bugs() {
         ZEROBUS_SDK "issues/638",
         {},
         {{"bad-acks"}}}},
+      {&Mistakes::ack_bound_counts_records,
+       {"ack-bound-counts-records",
+        "cumulative-ack",
+        "The bound on an ack counts records and not offsets, so a batch lets a false ack through",
+        ZEROBUS_SDK "blob/main/rust/sdk/src/stream/grpc/receiver.rs",
+        {{"batch_records", "3"}},
+        {{"bad-acks"}}},
+       still_open},
       {&Mistakes::ack_regression,
        {"ack-regression",
         "cumulative-ack",
@@ -43,14 +52,16 @@ std::vector<Entry> ack_bugs() {
         "Repeats of one ack keep the lack-of-ack timeout from firing",
         ZEROBUS_SDK "pull/792",
         {{"on_wait_timeout", "retry"}},
-        {{"stuck-on-ack"}}}},
+        {{"stuck-on-ack"}}},
+       still_open},
       {&Mistakes::close_signal_extends_pause,
        {"close-signal-extends-pause",
         "progress",
         "Each repeat of a close signal makes the pause longer",
         ZEROBUS_SDK "pull/592",
         {{"on_wait_timeout", "retry"}, {"recovery", "true"}},
-        {{"stuck-on-close-signal"}}}},
+        {{"stuck-on-close-signal"}}},
+       still_open},
   };
 }
 
@@ -104,13 +115,14 @@ std::vector<Entry> buffer_bugs() {
         ZEROBUS_SDK "pull/538",
         {},
         common::no_fault()}},
-      {&Mistakes::close_hides_failed_flush,
+      {&Mistakes::close_hides_earlier_failure,
        {"close-hides-failure",
         "no-loss",
         "close returns success although the stream or its flush has failed",
         ZEROBUS_SDK "blob/main/rust/CHANGELOG.md",
         {{"confirm", "close"}},
-        {{"server-rejects"}}}},
+        {{"server-rejects"}}},
+       still_open},
   };
 }
 
@@ -147,26 +159,33 @@ std::vector<Entry> design_mistakes() {
   };
 }
 
+#undef ZEROBUS_SDK
+
+}  // namespace
+
 const Catalogue& catalogue() {
   static const Catalogue all{ack_bugs(), buffer_bugs(), design_mistakes()};
   return all;
 }
 
-#undef ZEROBUS_SDK
-
-}  // namespace
-
-std::vector<Bug> bugs() { return catalogue().bugs(); }
-
-// Some rules are faulty by default, so here a fix can remove one.
 Mistakes mistakes_of(const Setup& setup) {
-  Mistakes made;
-  for (const auto& [rule, bug, is_open] : catalogue().items()) {
-    made.*rule = (made.*rule || setup.has_bug(bug.name)) && !setup.has_fix(bug.name);
-  }
-  // The fix of close covers both ways in which it hides a failure.
-  made.close_hides_earlier_failure = !setup.has_fix("close-hides-failure");
+  Mistakes made = catalogue().mistakes_of(setup);
+  // The report is of the Arrow stream, whose close also hid a flush that failed.
+  made.close_hides_failed_flush = setup.has_bug("close-hides-failure");
   return made;
+}
+
+// Any search finds the others at once.
+std::vector<OpenBug> open_bugs() {
+  const auto takes_false_acks = [](const Setup& setup, const FaultRules& rules) {
+    return mistakes_of(setup).ack_bound_counts_records && setup.read<Options>().batch_records > 1 &&
+           rules[index_of(bad_acks, rules)].allowed;
+  };
+  return {{"ack-bound-counts-records",
+           {"cumulative-ack"},
+           takes_false_acks,
+           {{"records", "3"}, {"batch_records", "3"}, {"wait", "none"}, {"ingest_interval_us", "10"}},
+           {bad_acks.name}}};
 }
 
 }  // namespace weir::zerobus

@@ -48,7 +48,7 @@ void Client::on(Context& ctx, const IngestRecordResponse& response) {
     return;
   }
   const WireOffset ack = response.durability_ack_up_to_offset.value_or(WireOffset{0});
-  if ((ack < transport.last_ack && !wrong.ack_regression) || (ack >= transport.next_offset && !wrong.ack_beyond_sent)) {
+  if ((ack < transport.last_ack && !wrong.ack_regression) || (is_beyond_sent(ctx, ack) && !wrong.ack_beyond_sent)) {
     refuse_ack(ctx, Status::invalid_argument);
     return;
   }
@@ -62,6 +62,18 @@ void Client::on(Context& ctx, const IngestRecordResponse& response) {
     reconnect(ctx);
   }
   wake_application(ctx);
+}
+
+// The SDK allows an offset for each record in flight, although a batch takes only one.
+bool Client::is_beyond_sent(const Context& ctx, WireOffset ack) const {
+  if (ack < transport.next_offset || !mistakes(ctx).ack_bound_counts_records) {
+    return ack >= transport.next_offset;
+  }
+  std::int64_t in_flight = 0;
+  for (std::uint32_t place = 0; place < stream.sent; ++place) {
+    in_flight += stream.buffer[place].records.count;
+  }
+  return ack - transport.last_ack > in_flight;
 }
 
 void Client::refuse_ack(Context& ctx, Status status) {

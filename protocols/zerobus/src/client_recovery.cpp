@@ -72,7 +72,8 @@ void Client::on(Context& ctx, const CloseStreamSignal& signal) {
     return;
   }
   const Duration pause = std::min(signal.duration, option.stream_paused_max_wait_time.value_or(signal.duration));
-  if (pause == Duration::zero() || stream.sent == 0 || option.mistakes.rotation_tears_down) {
+  // A persistent stream resumes from what the server has, so it need not wait for acks.
+  if (pause == Duration::zero() || stream.sent == 0 || stream.persistent_id || option.mistakes.rotation_tears_down) {
     reconnect(ctx);
     return;
   }

@@ -2,15 +2,20 @@
 #include <weir/detail/intake.hpp>
 
 #include "shared.hpp"
+#include "versions.hpp"
 
 namespace weir::zerobus {
 namespace {
 
 const detail::Vocabulary& vocabulary() {
   static const detail::Vocabulary all = [] {
-    detail::Vocabulary known{.roles = {"client"},
-                             .harmless = {"*endpoint*", "*url*", "*table*", "*secret*", "*token*", "*client*id*",
-                                          "*workspace*", "*host*", "*tls*", "*catalog*", "*schema*", "*descriptor*"}};
+    // Each pattern is of a key's end, so that none takes in a whole section.
+    detail::Vocabulary known{
+        .roles = {"client"},
+        .flags = {"--client", "--client-version"},
+        .harmless = {"*endpoint", "*url", "*table", "*table*name", "*secret", "*token", "*client*id", "*workspace",
+                     "*workspace*id", "*host", "*tls", "*tls*config", "*catalog", "*schema", "*descriptor",
+                     "*descriptor*proto", "*application*name"}};
     for (const std::string_view key :
          {"stream_type", "record_type", "max_inflight_requests", "recovery", "recovery_timeout_ms",
           "recovery_backoff_ms", "recovery_retries", "server_lack_of_ack_timeout_ms", "flush_timeout_ms",
@@ -50,7 +55,8 @@ detail::Imported import(const Protocol& protocol, const detail::ImportRequest& r
   if (const std::optional<std::string> where = intake.place_of("client", "ack_callback")) {
     intake.pin("ack_callback", {"true", *where});
   }
-  return std::move(intake).finish("Zerobus Ingest",
+  std::string system = take_version(intake);
+  return std::move(intake).finish(std::move(system),
                                   {"stream_type", "max_inflight_requests", "recovery", "recovery_retries", "confirm"});
 }
 
@@ -64,7 +70,7 @@ const detail::Importer& importer() {
                    "server.ack_covers", "server.keeps_at_disconnect", "server.fences_old_connection",
                    "server.rotation_interval_ms"},
       .guarantees = {"no-loss", "stored-once", "stream-order"},
-      .remedies = {{"stream_type", "persistent"}, {"confirm", "flush"}}};
+      .remedies = {{"confirm", "flush"}}};
   return zerobus;
 }
 

@@ -4,7 +4,6 @@
 #include <weir/zerobus/producer.hpp>
 #include <weir/zerobus/table.hpp>
 
-#include "common/assembly.hpp"
 #include "shared.hpp"
 
 namespace weir::zerobus {
@@ -71,7 +70,7 @@ void add_monitors(System& system, const Options& option) {
   if (option.stream_type == StreamType::persistent) {
     system.promise(monitors::StoredOnce{});
   } else {
-    system.offer(monitors::StoredOnce{}, "standard streams are at-least-once; see stream_type=persistent");
+    system.offer(monitors::StoredOnce{}, "standard streams are at-least-once");
   }
   system.promise(monitors::BoundedInflight(option.max_inflight_requests));
   system.promise_progress(patience_for(option));
@@ -113,11 +112,13 @@ const Protocol& service() {
     });
     service.default_seeds = 5000;
     // A client of one's own need not be ready for a server that breaks the protocol.
-    std::erase(service.faults, bad_acks.name);
+    std::erase(service.faults, stale_acks.name);
     service.probes = {&monitors::record_acknowledged,     &probes::row_read,
                       &monitors::duplicates_after_replay, &crash_between_write_and_sync,
                       &probes::overlapping_connections,   &probes::log_recovered};
     service.bugs.clear();
+    service.fixes.clear();
+    service.open_bugs.clear();
     service.build = build_service;
     service.importer = nullptr;
     return service;
@@ -130,12 +131,13 @@ const Protocol& protocol() {
       .name = "zerobus",
       .summary = "Zerobus Ingest: SDK clients, a write-ahead log and a materialised table",
       .assumptions =
-          "This is a model of Zerobus Ingest, not its code. The server is not public: the model assumes one log whose "
-          "synced data survives, and a table and sources that do not fail.",
-      .settings = settings(),
-      .fault_points = {&server_unavailable, &server_rejects, &bad_acks, &stuck_on_ack, &stuck_on_close_signal},
+          "This is a model of Zerobus Ingest, not its code. The client follows the Rust SDK 3.1.1. The server is not "
+          "public: the model assumes one log whose synced data survives, and a table and sources that do not fail.",
+      .settings = catalogue().with_switches(settings()),
+      .fault_points = {&server_unavailable, &server_rejects, &bad_acks, &stuck_on_ack, &stuck_on_close_signal,
+                       &stale_acks},
       .faults = {"delay", "disconnect", "partition", "pause", "restart", "crash", "power-loss", "clock",
-                 server_unavailable.name, server_rejects.name, bad_acks.name},
+                 server_unavailable.name, server_rejects.name, stale_acks.name},
       .budgets = {{"disconnect", 1}, {"power-loss", 1, {"server"}}},
       .default_seeds = 20'000,
       .probes = {&monitors::record_acknowledged,
@@ -158,8 +160,10 @@ const Protocol& protocol() {
                  &probes::source_redelivers,
                  &probes::overlapping_connections,
                  &probes::log_recovered},
-      .bugs = bugs(),
+      .bugs = catalogue().bugs(),
       .build = build,
+      .fixes = catalogue().fixes(),
+      .open_bugs = open_bugs(),
       .importer = &importer(),
   };
   return zerobus;

@@ -105,12 +105,16 @@ void Server::on(Context& ctx, const SendAcks& /*send*/) {
 
 // Only acks that a client can tell to be wrong: a false ack of something sent would fool any client.
 void Server::misbehave(Context& ctx, ConnectionId connection, const Session& session) {
-  if (ctx.fails(bad_acks)) {
+  const bool may_be_false = ctx.fails(bad_acks);
+  if (may_be_false || ctx.fails(stale_acks)) {
     ctx.report(facts::BadAckInjected{});
     const WireOffset stale = std::max(session.acked - 1, no_offset);
-    const WireOffset never_sent{static_cast<std::int32_t>(options(ctx).records)};
+    // With batches, any two submissions but the last hold at least three records.
+    const std::uint32_t records = options(ctx).records;
+    const std::uint32_t most_submissions = options(ctx).batch_records > 1 ? ((2 * records) + 2) / 3 : records;
+    const WireOffset never_sent{static_cast<std::int32_t>(most_submissions)};
     const std::array<std::optional<WireOffset>, 3> acks{stale, std::nullopt, never_sent};
-    ctx.send(connection, IngestRecordResponse{acks.at(ctx.choose(acks.size()))});
+    ctx.send(connection, IngestRecordResponse{acks.at(ctx.choose(may_be_false ? 3 : 2))});
   }
 }
 

@@ -38,7 +38,7 @@ void add_application(SettingsTable<Options>& table) {
 }
 
 void add_sdk(SettingsTable<Options>& table) {
-  table.add(&Options::stream_type, "stream_type", "At-least-once, or resuming and stored once",
+  table.add(&Options::stream_type, "stream_type", "At-least-once, or resuming and stored once, which is in development",
             {.usual = StreamType::standard});
   table.add(&Options::record_type, "record_type", "The encoding, which does not affect delivery",
             {.usual = RecordType::proto});

@@ -6,6 +6,8 @@
 #include <weir/zerobus/options.hpp>
 #include <weir/zerobus/protocol.hpp>
 
+#include "common/assembly.hpp"
+
 namespace weir::zerobus {
 
 namespace probes {
@@ -32,7 +34,8 @@ inline const Probe log_recovered{"the server recovered its log"};
 constexpr std::chrono::seconds recreate_pause{5};
 
 std::vector<Setting> settings();
-std::vector<Bug> bugs();
+const common::Catalogue<Mistakes>& catalogue();
+std::vector<OpenBug> open_bugs();
 const detail::Importer& importer();
 Mistakes mistakes_of(const Setup& setup);
 

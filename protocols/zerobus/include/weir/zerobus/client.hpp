@@ -116,6 +116,7 @@ struct Client {
   void pump(Context& ctx);
   [[nodiscard]] bool may_send() const;
   void send_next(Context& ctx);
+  [[nodiscard]] bool is_beyond_sent(const Context& ctx, WireOffset ack) const;
   void accept_ack(Context& ctx, std::int32_t submissions, std::uint32_t eligible);
   void refuse_ack(Context& ctx, Status status);
   void restart_ack_timeout(Context& ctx) const;

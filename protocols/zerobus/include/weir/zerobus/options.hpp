@@ -6,7 +6,7 @@
 namespace weir::zerobus {
 
 BOOST_DEFINE_ENUM_CLASS(StreamType, standard, persistent)
-BOOST_DEFINE_ENUM_CLASS(RecordType, proto, json)
+BOOST_DEFINE_ENUM_CLASS(RecordType, proto, json, avro)
 BOOST_DEFINE_ENUM_CLASS(Wait, none, each, flush)
 BOOST_DEFINE_ENUM_CLASS(ConfirmOn, ingest, wait, flush, callback, close)
 BOOST_DEFINE_ENUM_CLASS(OnWaitTimeout, retry, close)
@@ -31,11 +31,10 @@ struct Mistakes {
   bool materialise_before_sync = false;
   bool purge_one_too_many = false;
   bool replay_out_of_order = false;
-
-  // The SDK still has these three, so the model does too.
-  bool close_hides_earlier_failure = true;
-  bool any_message_restarts_ack_timeout = true;
-  bool close_signal_extends_pause = true;
+  bool ack_bound_counts_records = false;
+  bool close_hides_earlier_failure = false;
+  bool any_message_restarts_ack_timeout = false;
+  bool close_signal_extends_pause = false;
 };
 
 /// `weir list settings zerobus` describes each field.

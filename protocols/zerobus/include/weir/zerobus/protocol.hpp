@@ -11,6 +11,7 @@ const Protocol& service();
 inline constexpr FaultPoint server_unavailable{"server-unavailable",
                                                "The server ends a stream with a retryable status"};
 inline constexpr FaultPoint server_rejects{"server-rejects", "The server ends a stream with a fatal status"};
+inline constexpr FaultPoint stale_acks{"stale-acks", "The server sends a stale ack or an empty one"};
 inline constexpr FaultPoint bad_acks{"bad-acks",
                                      "The server sends a stale ack, an empty one, or one beyond what was sent"};
 inline constexpr FaultPoint stuck_on_ack{"stuck-on-ack",
