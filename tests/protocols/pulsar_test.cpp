@@ -82,14 +82,89 @@ TEST_CASE("two brokers own a topic until the former one meets the fence") {
   CHECK(cluster.ending() == "pass");
 }
 
-TEST_CASE("a wiped bookie refuses adds to its old ledgers only with integrity checking") {
+TEST_CASE("a wiped bookie refuses adds to its old ledgers only if it checks its integrity and stamps its cookie") {
   const bool checks = GENERATE(true, false);
-  Cluster cluster(quorums(3, 3, 2) | Pins{{"dataIntegrityChecking", checks ? "true" : "false"}});
+  const bool stamps = GENERATE(true, false);
+  Cluster cluster(quorums(3, 3, 2) | Pins{{"dataIntegrityChecking", checks ? "true" : "false"},
+                                          {"dataIntegrityStampMissingCookies", stamps ? "true" : "false"}});
   cluster.run_for(2500ms);
   cluster.inject({.kind = FaultKind::disk_loss, .nodes = {cluster.bookie(0)}, .lasts = 1ms});
   cluster.hold<AddResponse>();
   cluster.run_for(1s);
-  CHECK(std::ranges::count(cluster.held<AddResponse>(), Status::EFENCED, &AddResponse::status) == (checks ? 1 : 0));
+  CHECK(std::ranges::count(cluster.held<AddResponse>(), Status::EFENCED, &AddResponse::status) ==
+        (checks && stamps ? 1 : 0));
+}
+
+TEST_CASE("a bookie that starts again has forgotten the fence of a deleted ledger") {
+  const FaultKind kind = GENERATE(FaultKind::restart, FaultKind::disk_loss);
+  const auto [has_bug, ending] = GENERATE(table<const char*, const char*>({{"true", "no-loss"}, {"false", "pass"}}));
+  Scenario scenario = pinning(quorums(1, 1, 1) | Pins{{"has.restart-erases-fence", has_bug},
+                                                      {"bookies", "2"},
+                                                      {"gcWaitTime", kind == FaultKind::restart ? "1" : "unset"},
+                                                      {"dataIntegrityChecking", "true"},
+                                                      {"dataIntegrityStampMissingCookies", "true"},
+                                                      {"consumers", "0"},
+                                                      {"records", "1"}});
+  scenario.defaults = true;
+  scenario.properties = named({"no-loss"});
+  const Experiment experiment(protocol(), scenario);
+  World world(experiment.build(experiment.setup(0)));
+  // The successor finds the first ledger empty, and deletes it.
+  world.hold<CommandSend>();
+  world.run_for(1s);
+  world.tell(world.id("metadata"), EndSession{}, world.id("broker-0"));
+  world.run_for(1s);
+  world.inject({.kind = kind, .nodes = {world.id("bookie-0")}, .lasts = 1ms});
+  world.run_for(1s);
+  world.release();
+  world.run_for(1s);
+  // With the fix, the fence turns the former owner away.
+  CHECK(world.actor<Broker>(world.id("broker-0")).topics.empty() == (std::string_view(ending) == "pass"));
+  if (std::string_view(ending) != "pass") {
+    CHECK(world.finish().violation.value_or(Violation{}).property == ending);
+  }
+}
+
+TEST_CASE("a former owner whose cursor is refused goes on serving") {
+  Cluster cluster({{"records", "2"}, {"produce_interval_us", "100000"}, {"processing_time_us", "500000"}});
+  cluster.run_for(400ms);
+  cluster.tell(cluster.id("metadata"), EndSession{}, cluster.id("broker-0"));
+  cluster.run_for(5s);
+  CHECK(cluster.topic(0).subscription.first_unacked() == Index{2});
+  CHECK(cluster.store().topics.front().cursor.value_or(IndexSet{}).prefix == 0);
+  CHECK(cluster.ending() == "pass");
+}
+
+TEST_CASE("KEY_BASED sends the keys of a batch in the order of their last messages") {
+  Cluster cluster({{"batcherBuilder", "KEY_BASED"}, {"keys", "2"}, {"records", "12"}, {"produce_interval_us", "10"}});
+  cluster.run_for(1s);
+  const auto key_of = [](const Entry& entry) { return Options{.keys = 2}.key_of(entry.batch.records); };
+  const std::vector<Entry>& entries = cluster.topic().ledger.entries;
+  REQUIRE(cluster.topic().ledger.end() == Index{12});
+  CHECK(entries.back().batch.records.end() == 12);
+  CHECK(std::ranges::is_partitioned(entries, [&](const Entry& one) { return key_of(one) == key_of(entries.front()); }));
+  CHECK_FALSE(std::ranges::is_sorted(entries, {}, [](const Entry& entry) { return entry.batch.records.first; }));
+  CHECK(cluster.ending() == "pass");
+}
+
+TEST_CASE("an update of a long list of ledgers carries only its end") {
+  Cluster cluster({{"managedLedgerMaxEntriesPerLedger", "1"},
+                   {"managedLedgerMinLedgerRolloverTimeMinutes", "0"},
+                   {"consumers", "0"}});
+  cluster.run_for(4500ms);
+  cluster.hold<UpdateTopic>();
+  cluster.run_for(1s);
+  CHECK(cluster.store().topics.front().ledgers.size() == 6);
+  CHECK(cluster.held<UpdateTopic>().at(0).info.ledgers.size() == 2);
+}
+
+TEST_CASE("a mark-delete rate of a tenth stores the cursor every ten seconds") {
+  Cluster cluster({{"managedLedgerDefaultMarkDeleteRateLimit", "0.1"}, {"records", "20"}});
+  const auto stored = [&] { return cluster.store().topics.front().cursor.value_or(IndexSet{}).prefix; };
+  cluster.run_for(9s);
+  CHECK(stored() == 1);
+  cluster.run_for(3s);
+  CHECK(stored() > 10);
 }
 
 TEST_CASE("a resend is stored again unless the broker deduplicates") {
@@ -210,6 +285,7 @@ TEST_CASE("a closed ledger goes once the cursor has passed it and retention perm
 TEST_CASE("dead letters are deleted unread unless a subscription keeps them") {
   const auto [subscription, start] = GENERATE(table<const char*, std::uint32_t>({{"unset", 6}, {"audit", 0}}));
   Cluster cluster({{"initialSubscriptionName", subscription},
+                   {"subscriptionType", "Shared"},
                    {"maxRedeliverCount", "1"},
                    {"poison_every", "1"},
                    {"managedLedgerMaxEntriesPerLedger", "2"},
@@ -233,8 +309,13 @@ TEST_CASE("a backlog beyond its quota holds the producer or is evicted") {
 
 TEST_CASE("settings that Pulsar refuses are refused with the reason") {
   const auto refusal = [](const Pins& pins) { return refusal_of(protocol(), pins); };
-  CHECK(refusal({{"managedLedgerDefaultAckQuorum", "4"}, {"subscriptionType", "key_shared"}}) == "nothing was thrown");
-  CHECK(refusal({{"managedLedgerMaxLedgerRolloverTimeMinutes", "1"}}) == "nothing was thrown");
+  CHECK(refusal(quorums(4, 4, 4) | Pins{{"subscriptionType", "key_shared"}}) == "nothing was thrown");
+  // A real default does not yield.
+  CHECK_CONTAINS(refusal({{"managedLedgerDefaultWriteQuorum", "3"}}), "WriteQuorum above");
+  CHECK_CONTAINS(refusal({{"managedLedgerDefaultWriteQuorum", "1"}}), "AckQuorum above");
+  CHECK_CONTAINS(refusal({{"managedLedgerMaxLedgerRolloverTimeMinutes", "1"}}), "MinLedgerRolloverTimeMinutes above");
+  CHECK_CONTAINS(refusal({{"bookies", "1"}}), "NotEnoughBookies");
+  CHECK_CONTAINS(refusal({{"on_failure", "ignore"}}), "needs an ackTimeoutMillis");
   CHECK_CONTAINS(refusal(quorums(2, 3, 2)), "WriteQuorum above managedLedgerDefaultEnsembleSize");
   CHECK_CONTAINS(refusal(quorums(3, 2, 3)), "AckQuorum above");
   CHECK_CONTAINS(refusal(quorums(3, 2, 2) | Pins{{"bookies", "2"}}), "NotEnoughBookies");
@@ -253,7 +334,7 @@ TEST_CASE("what Pulsar survives follows from its settings", "[long]") {
              holds_for(3000));
   CHECK_THAT(trial_of(protocol(), quorums(2, 2, 2) | unchecked, "--faults disk-loss"), violates("no-loss", 3000));
   CHECK_THAT(trial_of(protocol(), quorums(3, 3, 1), "--faults drop,power-loss --property no-loss"), holds_for(3000));
-  CHECK_THAT(trial_of(protocol(), {{"journalSyncData", "false"}}, "--faults crash,restart --property no-loss"),
+  CHECK_THAT(trial_of(protocol(), {{"journalSyncData", "false"}}, "--fixed --faults crash,restart --property no-loss"),
              holds_for(3000));
   CHECK_THAT(trial_of(protocol(), {{"journalSyncData", "false"}}, "--faults none"), violates("cumulative-ack", 3000));
   CHECK_THAT(

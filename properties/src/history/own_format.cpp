@@ -69,8 +69,8 @@ std::vector<FactCodec> codecs_for(std::span<const System::Monitor> monitors) {
   }
   std::ranges::copy(codecs_of<Submitted, Connected, Sent, Acked, AckedRange, Bounced, AckRefused, BadAckInjected,
                               Purged, Assured, Failed, Ended, Confirmed, Read, Found, Deleted, Replicated, Subscribed,
-                              Assigned, Handled, Processed, Withheld, Rejected, AttemptFailed, DeadLettered, Expired, Committed,
-                              Enlisted, Decided, Staged, Began, Released, Copy, Died, RunFinished>(),
+                              Assigned, Handled, Processed, Withheld, Rejected, AttemptFailed, DeadLettered, Expired,
+                              Committed, Enlisted, Decided, Staged, Began, Released, Copy, Died, RunFinished>(),
                     std::back_inserter(codecs));
   return codecs;
 }

@@ -34,7 +34,8 @@ constexpr auto needs = std::to_array<Need>({
 });
 constexpr auto decided_at_the_end =
     std::to_array<std::string_view>({"no-loss", "at-least-once", "dead-letter", progress_property});
-constexpr auto needing_arguments = std::to_array<std::string_view>({"bounded-inflight", "dead-letter", "bounded-attempts"});
+constexpr auto needing_arguments =
+    std::to_array<std::string_view>({"bounded-inflight", "dead-letter", "bounded-attempts"});
 
 struct Header {
   System system;

@@ -67,8 +67,9 @@ void Processor::on(Context& ctx, const WorkDone& done) const {
 void Processor::fail(Context& ctx, const Message& message) const {
   const Options& option = options(ctx);
   const Origin origin = message.origin();
-  const bool goes_to_retry_topic = option.retry && option.on_failure == OnFailure::nack;
-  ctx.report(facts::Rejected{origin.record, goes_to_retry_topic ? origin.reconsume_times : message.redelivery_count});
+  const auto carried = option.retries_by_topic() ? std::optional(origin.reconsume_times) : std::nullopt;
+  ctx.report(facts::AttemptFailed{origin.record, carried});
+  ctx.report(facts::Rejected{origin.record, carried.value_or(message.redelivery_count)});
   if (option.on_failure == OnFailure::redeliver) {
     ctx.call(consumer, RedeliverUnacknowledged{message.partition});
     ctx.after(option.nack_delay, ReceiveDue{});

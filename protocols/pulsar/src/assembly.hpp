@@ -13,6 +13,16 @@ void validate(const Options& option);
 
 const Catalogue<Mistakes>& catalogue();
 
+/// The catalogue's mistakes are part of them.
+Options options_of(const Setup& setup);
+
+// Whether the settings leave room for a bug that is still open, or for a policy that loses messages.
+bool counts_replaced_acks(const Options& option);
+bool collects_fences_soon(const Options& option);
+bool races_redelivery(const Options& option);
+bool deletes_dead_letters(const Options& option);
+std::vector<OpenBug> open_bugs();
+
 void add_promises(System& system, const Options& option);
 
 }  // namespace weir::pulsar

@@ -24,29 +24,44 @@ void Auditor::on(Context& ctx, const TopicStats& stats) {
   if (!may_grow && (consumers.empty() || stats.acknowledged >= std::max(stats.end, found))) {
     ctx.cancel(CheckBacklog{});
     drained = stats.acknowledged.value_or(Index{});
+    closed = {stats.closed_through, stats.end};
     ctx.send(options(ctx).store, GetTopic{partition});
   }
 }
 
 void Auditor::on(Context& ctx, const StoredTopic& stored) {
   position = stored.info.start;
-  unread = stored.info.ledgers;
+  unread.assign(stored.info.ledgers.rbegin(), stored.info.ledgers.rend());
   read_on(ctx);
 }
 
 void Auditor::read_on(Context& ctx) {
   if (!unread.empty()) {
-    ctx.call(bookkeeper, OpenLedger{partition, unread.front().id});
-    unread.erase(unread.begin());
+    ctx.call(bookkeeper, OpenLedger{partition, unread.back().id});
   } else if (found > drained && !consumers.empty()) {
     on(ctx, CheckBacklog{});
+  } else if (options(ctx).expires() && partition + 1 == options(ctx).retry_topic() && !consumers.empty()) {
+    // A message that has expired may be in a consumer's queue, and take effect yet.
+    busy_consumers = static_cast<std::uint32_t>(consumers.size());
+    for (const ActorId consumer : consumers) {
+      ctx.call(consumer, Drain{});
+    }
   } else {
     next_partition(ctx);
   }
 }
 
 void Auditor::on(Context& ctx, const LedgerRead& read) {
+  const Index end = unread.size() > 1 ? unread.back().end : closed.end;
+  const bool has_end = unread.size() > 1 || read.ledger <= closed.id;
+  unread.pop_back();
   for (const auto& [batch, stamped] : read.entries) {
+    // After a close that failed, the next ledger uses these indexes again, so they count as a log of their own.
+    if (has_end && stamped >= end) {
+      const LogId log{options(ctx).all_partitions() + static_cast<std::uint32_t>(read.ledger.value)};
+      ctx.report(facts::Found{batch.records, stamped, std::nullopt, log});
+      continue;
+    }
     const Index index = std::max(position, stamped);
     position = index + batch.records.count;
     if (index >= found) {
@@ -58,6 +73,12 @@ void Auditor::on(Context& ctx, const LedgerRead& read) {
     }
   }
   read_on(ctx);
+}
+
+void Auditor::on(Context& ctx, const Drained& /*drained_one*/) {
+  if (--busy_consumers == 0) {
+    next_partition(ctx);
+  }
 }
 
 void Auditor::next_partition(Context& ctx) {

@@ -12,7 +12,7 @@ struct CheckBacklog {};
 /// and the subscription has drained it, and again if that shows more. Then it closes the consumers, and reads what they
 /// published.
 struct Auditor {
-  using Inputs = weir::Inputs<Settled, CheckBacklog, LookupResponse, TopicStats, StoredTopic, LedgerRead>;
+  using Inputs = weir::Inputs<Settled, CheckBacklog, LookupResponse, TopicStats, StoredTopic, LedgerRead, Drained>;
 
   ActorId bookkeeper;
   std::vector<ActorId> producers;
@@ -21,8 +21,10 @@ struct Auditor {
   Index found;  ///< The end of what it has reported.
   // Of one pass over the ledgers.
   Index position;
-  Few<LedgerInfo> unread;
-  Index drained;  ///< What the subscription had acknowledged when the pass began.
+  Few<LedgerInfo> unread;  ///< Descending, down to the one that is being read.
+  Index drained;           ///< What the subscription had acknowledged when the pass began.
+  LedgerInfo closed;       ///< The owner's word on a last ledger whose end the list does not have yet.
+  std::uint32_t busy_consumers = 0;
 
   void on(Context& ctx, const FinalRead& read) const;
   void on(Context& ctx, const Settled& /*settled*/) const { on(ctx, CheckBacklog{}); }
@@ -31,11 +33,14 @@ struct Auditor {
   void on(Context& ctx, const TopicStats& stats);
   void on(Context& ctx, const StoredTopic& stored);
   void on(Context& ctx, const LedgerRead& read);
+  void on(Context& ctx, const Drained& drained_one);
 
  private:
   void read_on(Context& ctx);
   void next_partition(Context& ctx);
 };
-BOOST_DESCRIBE_STRUCT(Auditor, (), (bookkeeper, producers, consumers, partition, found, position, unread, drained))
+BOOST_DESCRIBE_STRUCT(Auditor, (),
+                      (bookkeeper, producers, consumers, partition, found, position, unread, drained, closed,
+                       busy_consumers))
 
 }  // namespace weir::pulsar

@@ -42,7 +42,11 @@ void Bookie::apply(const Context& ctx, const JournalRecord& record) {
 // After a crash the journal's tail may be only in the page cache, so the first answer waits for a sync.
 void Bookie::on(Context& ctx, const Start& /*start*/) {
   for (Position position; position < ctx.log_end(journal); ++position) {
-    apply(ctx, ctx.read<JournalRecord>(journal, position));
+    const auto record = ctx.read<JournalRecord>(journal, position);
+    apply(ctx, record);
+    if (record.kind == JournalRecord::Kind::collected && mistakes(ctx).restart_erases_fence) {
+      ledger(record.at.ledger).is_fenced = false;
+    }
     has_unsynced = true;
   }
   if (options(ctx).integrity_checking) {
@@ -188,7 +192,7 @@ void Bookie::on(Context& ctx, const LedgerDeleted& deleted) {
 }
 
 void Bookie::on(Context& ctx, const CollectGarbage& collect) {
-  if (find_by(ledgers, &Ledger::id, collect.ledger) != nullptr) {
+  if (std::ranges::binary_search(ledgers, collect.ledger, {}, &Ledger::id)) {
     ctx.reach(probes::ledger_collected);
     write(ctx, {JournalRecord::Kind::collected, {collect.ledger}});
   }

@@ -133,18 +133,24 @@ void Broker::on(Context& ctx, const GetStats& request) {
   if (const Topic* const target = topic(request.partition)) {
     stats = {!target->producers.empty() || !target->ledger.writes.empty(),
              target->has_subscription ? std::optional(target->subscription.first_unacked()) : std::nullopt,
-             target->ledger.end()};
+             target->ledger.end(), target->is_loaded ? target->ledger.closed_through() : no_ledger};
   }
   ctx.call(ctx.sender(), stats);
 }
 
 void Broker::on(Context& ctx, const StoredTopic& stored) {
+  if (Topic* const target = topic(stored.partition)) {
+    target->ledger.on(ctx, stored.info);
+  }
+}
+
+void Broker::on(Context& ctx, const TopicVersion& stored) {
   Topic* const target = topic(stored.partition);
   if (target == nullptr) {
     return;
   }
   const bool was_loaded = target->is_loaded;
-  if (!target->on(ctx, stored.info)) {
+  if (!target->on(ctx, stored)) {
     unload(ctx, stored.partition);
   } else if (target->is_loaded && !was_loaded) {
     risk_session(ctx);

@@ -10,8 +10,8 @@ struct SessionHeartbeatDue {};
 struct Broker {
   using Inputs =
       weir::Inputs<SessionHeartbeatDue, Owners, CommandProducer, CommandSubscribe, CommandSend, CommandFlow, CommandAck,
-                   CommandRedeliver, CommandPing, ClientSilent, GetStats, StoredTopic, LedgerRead, LedgerCreated,
-                   CreationFailed, EntryConfirmed, LedgerClosed, LedgerFenced, Chore, ProducerInactive>;
+                   CommandRedeliver, CommandPing, ClientSilent, GetStats, StoredTopic, TopicVersion, LedgerRead,
+                   LedgerCreated, CreationFailed, EntryConfirmed, LedgerClosed, LedgerFenced, Chore, ProducerInactive>;
 
   Broker(ActorId client, const Options& option) : bookkeeper(client), terms(option.all_partitions()) {}
 
@@ -37,6 +37,7 @@ struct Broker {
   void on(Context& ctx, const GetStats& request);
 
   void on(Context& ctx, const StoredTopic& stored);
+  void on(Context& ctx, const TopicVersion& stored);
   void on(Context& ctx, const LedgerRead& read);
   void on(Context& ctx, const LedgerCreated& created);
   void on(Context& ctx, const CreationFailed& failed);

@@ -6,6 +6,8 @@ namespace {
 
 using Items = std::vector<Catalogue<Mistakes>::Item>;
 
+constexpr bool still_open = true;
+
 #define BOOKKEEPER "https://github.com/apache/bookkeeper/"
 #define PULSAR "https://github.com/apache/pulsar/"
 
@@ -17,6 +19,7 @@ Assignments quorums(const char* ensemble, const char* write, const char* ack) {
 
 Assignments one_partition() {
   return {{"partitions", "0"},
+          {"batcherBuilder", "DEFAULT"},
           {"producers", "1"},
           {"defaultRetentionTimeInMinutes", "-1"},
           {"ttlDurationDefaultInSeconds", "0"},
@@ -26,6 +29,18 @@ Assignments one_partition() {
 Assignments storage() { return one_partition() + Assignments{{"consumers", "0"}}; }
 
 Assignments one_of_each() { return quorums("1", "1", "1") + Assignments{{"brokers", "1"}, {"bookies", "1"}}; }
+
+Assignments collected() { return storage() + one_of_each() + Assignments{{"brokers", "2"}, {"gcWaitTime", "1"}}; }
+
+/// A former owner writes on after its ledger has been trimmed.
+Assignments slow_to_hear() {
+  return {{"metadataStoreSessionTimeoutMillis", "300000"},
+          {"defaultRetentionTimeInMinutes", "0"},
+          {"retentionCheckIntervalInSeconds", "1"},
+          {"brokerDeduplicationEnabled", "false"},
+          {"records", "10"},
+          {"produce_interval_us", "5000000"}};
+}
 
 Assignments subscription(const char* type, const char* consumers) {
   return one_partition() + one_of_each() +
@@ -70,14 +85,24 @@ Items ledger_bugs() {
         BOOKKEEPER "pull/4194",
         storage() + quorums("3", "2", "2") + Assignments{{"bookies", "4"}},
         {{bookie_error.name, 1}, {"reorder", 0}, {"disk-loss", 1, {"bookie"}}},
-        {{"brokers", "1"}, {"records", "3"}}}},
+        {{"brokers", "1"}, {"records", "3"}}},
+       still_open},
       {&Mistakes::deletion_erases_fence,
        {"deletion-erases-fence",
         "no-loss",
         "Bookies forget the fence of a deleted ledger, and its old writer goes on",
         BOOKKEEPER "pull/4462",
-        storage() + quorums("1", "1", "1") + Assignments{{"brokers", "2"}, {"bookies", "1"}, {"gcWaitTime", "1"}},
+        collected(),
         {two_writers, {"reorder", 1, {"bookie"}}}}},
+      {&Mistakes::restart_erases_fence,
+       {"restart-erases-fence",
+        "no-loss",
+        "A bookie keeps the fence of a deleted ledger only in memory",
+        BOOKKEEPER "blob/master/bookkeeper-server/src/main/java/org/apache/bookkeeper/bookie/HandleFactoryImpl.java",
+        collected() + slow_to_hear(),
+        {two_writers, {"reorder", 1, {"bookie"}}, {"restart", 1, {"bookie"}}},
+        {{"records", "1"}, {"defaultRetentionTimeInMinutes", "-1"}}},
+       still_open},
       {&Mistakes::roll_over_after_failed_close,
        {"rollover-after-failed-close",
         "stored-once",
@@ -85,7 +110,8 @@ Items ledger_bugs() {
         PULSAR "issues/7490",
         storage() + one_of_each() + Assignments{{"brokerDeduplicationEnabled", "true"}},
         {{"drop", 2}},
-        {{"records", "2"}}}},
+        {{"records", "2"}}},
+       still_open},
   };
 }
 
@@ -130,6 +156,15 @@ Items consumer_bugs() {
         cumulative + Assignments{{"on_failure", "redeliver"}},
         {{processing_fails.name, 1}},
         {{"records", "2"}}}},
+      {&Mistakes::receive_overtakes_redeliver,
+       {"receive-overtakes-redeliver",
+        "contiguous-commit",
+        "On a partitioned topic, a message of the old epoch can still be received after a redelivery",
+        PULSAR "issues/25204",
+        cumulative + Assignments{{"on_failure", "redeliver"}, {"partitions", "1"}},
+        {{processing_fails.name, 1}},
+        {{"records", "2"}}},
+       still_open},
       {nullptr,
        {"cumulative-ack-after-nack",
         "at-least-once",

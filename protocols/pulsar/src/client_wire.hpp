@@ -125,8 +125,9 @@ struct TopicStats {
   bool is_written_to = false;         ///< It has producers, or writes that are not confirmed.
   std::optional<Index> acknowledged;  ///< The subscription has acknowledged everything before it.
   Index end;
+  LedgerId closed_through = no_ledger;  ///< While the owner is between ledgers, the last that it is done with.
 };
-BOOST_DESCRIBE_STRUCT(TopicStats, (), (is_written_to, acknowledged, end))
+BOOST_DESCRIBE_STRUCT(TopicStats, (), (is_written_to, acknowledged, end, closed_through))
 
 /// How long a connection may be silent if there are no pings, as under TCP's own keep-alive.
 constexpr std::chrono::hours silence_without_pings{2};

@@ -68,7 +68,15 @@ void Consumer::on(Context& ctx, const CommandMessage& command) {
   }
 }
 
+void Consumer::on(Context& ctx, const Drain& /*drain*/) {
+  awaits_drain = ctx.sender();
+  hand_over(ctx);
+}
+
 void Consumer::hand_over(Context& ctx) {
+  if (awaits_drain && application_waits && queue.empty()) {
+    ctx.call(std::exchange(awaits_drain, {}), Drained{});
+  }
   if (!application_waits || queue.empty()) {
     return;
   }

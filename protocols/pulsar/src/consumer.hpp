@@ -30,6 +30,10 @@ struct RedeliverUnacknowledged {
 };
 BOOST_DESCRIBE_STRUCT(RedeliverUnacknowledged, (), (partition))
 
+/// The auditor's call, which is answered once the application has nothing left to work on.
+struct Drain {};
+struct Drained {};
+
 // Its timers.
 
 struct AcksDue {};
@@ -46,7 +50,7 @@ struct AckOverdue {
 BOOST_DESCRIBE_STRUCT(AckOverdue, (), (partition, index))
 
 struct Consumer {
-  using Inputs = weir::Inputs<Receive, Acknowledge, NegativeAcknowledge, RedeliverUnacknowledged, Close, AcksDue,
+  using Inputs = weir::Inputs<Receive, Acknowledge, NegativeAcknowledge, RedeliverUnacknowledged, Close, Drain, AcksDue,
                               NackDue, AckOverdue, Completed, Reconnect, LookupResponse, CommandSuccess, CommandMessage,
                               CommandError, PingDue, CommandPong, BrokerSilent>;
 
@@ -68,6 +72,7 @@ struct Consumer {
 
   ActorId application;
   ActorId republisher;
+  ActorId awaits_drain;
   Life life = Life::unsubscribed;
   bool application_waits = false;
   std::vector<Lane> lanes;
@@ -78,6 +83,7 @@ struct Consumer {
   void on(Context& ctx, const Receive& receive);
   void on(Context& ctx, const Acknowledge& acknowledge);
   void on(Context& ctx, const Close& close);
+  void on(Context& ctx, const Drain& drain);
   void on(Context& ctx, const AcksDue& due);
   void on(Context& ctx, const Reconnect& due) const { lanes[due.partition.value].link.look_up(ctx); }
   void on(Context& ctx, const LookupResponse& response);
@@ -90,7 +96,7 @@ struct Consumer {
   void on(Context& ctx, const Disconnected& end);
 
   void on(Context& ctx, const NegativeAcknowledge& nack);
-  void on(Context& ctx, const RedeliverUnacknowledged& request) { redeliver(ctx, request.partition, std::nullopt); }
+  void on(Context& ctx, const RedeliverUnacknowledged& request);
   void on(Context& ctx, const NackDue& due);
   void on(Context& ctx, const AckOverdue& overdue);
   void on(Context& ctx, const Completed& completed);
@@ -110,6 +116,7 @@ struct Consumer {
 BOOST_DESCRIBE_STRUCT(Consumer::Lane, (), (link, epoch, used_permits, acks))
 BOOST_DESCRIBE_STRUCT(Consumer::Republished, (), (to, message))
 BOOST_DESCRIBE_STRUCT(Consumer, (),
-                      (application, republisher, life, application_waits, lanes, queue, tracked, republishing))
+                      (application, republisher, awaits_drain, life, application_waits, lanes, queue, tracked,
+                       republishing))
 
 }  // namespace weir::pulsar

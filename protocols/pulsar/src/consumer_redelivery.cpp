@@ -48,6 +48,19 @@ void Consumer::give_back(Context& ctx, const Message& message) {
   }
 }
 
+// The consumer of a partitioned topic empties its queue on another thread, after the call has returned.
+void Consumer::on(Context& ctx, const RedeliverUnacknowledged& request) {
+  const Options& option = options(ctx);
+  const bool races = option.mistakes.receive_overtakes_redeliver && option.partitions > 0 && !option.is_shared();
+  const bool is_overtaken =
+      races && !queue.empty() && queue.front().partition == request.partition && ctx.choose(2) == 1;
+  const std::optional<Message> taken = is_overtaken ? std::optional(queue.front()) : std::nullopt;
+  redeliver(ctx, request.partition, std::nullopt);
+  if (taken) {
+    queue.insert(queue.begin(), *taken);
+  }
+}
+
 // PIP-84: the epoch tells what the broker sent before its rewind from what it sends after.
 void Consumer::redeliver(Context& ctx, Partition partition, std::optional<Index> message) {
   Lane& lane = lanes[partition.value];

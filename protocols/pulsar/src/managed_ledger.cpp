@@ -10,6 +10,13 @@ std::span<const Entry> ManagedLedger::from(Index index) const {
   return {is_tail ? entries.end() - 1 : std::ranges::upper_bound(entries, index, {}, &Entry::end), entries.end()};
 }
 
+LedgerId ManagedLedger::closed_through() const {
+  if (phase == Phase::listing) {
+    return latest - 1;
+  }
+  return phase == Phase::failed || phase == Phase::creating ? latest : no_ledger;
+}
+
 void ManagedLedger::ask_store(Context& ctx) const {
   const Options& option = options(ctx);
   if (update) {
@@ -23,33 +30,49 @@ void ManagedLedger::ask_store(Context& ctx) const {
 void ManagedLedger::persist(Context& ctx) {
   is_dirty = update.has_value();
   if (!update) {
-    update = {partition, info, std::exchange(trimmed, {})};
+    changed_from = std::min(changed_from, info.last_ledger());
+    const auto changed = std::ranges::lower_bound(info.ledgers, changed_from, {}, &LedgerInfo::id);
+    update = {partition,
+              {info.version, info.start, {changed, info.ledgers.end()}, info.cursor, info.snapshot},
+              changed_from,
+              trimmed_through,
+              std::exchange(trimmed, {})};
+    // Only the last ledger is ever changed, or dropped as empty.
+    changed_from = info.last_ledger();
     ask_store(ctx);
   }
 }
 
-ManagedLedger::Stored ManagedLedger::on(Context& ctx, const TopicInfo& stored) {
+void ManagedLedger::on(Context& ctx, const TopicInfo& stored) {
   if (phase == Phase::reading_list) {
     ctx.cancel(Chore{partition, Chore::Kind::ask_store_again});
     info = stored;
     phase = Phase::opening;
     open_next(ctx);
   }
+}
+
+ManagedLedger::Stored ManagedLedger::on(Context& ctx, const TopicVersion& stored) {
   if (!update || stored.version <= info.version) {
     return Stored::nothing_new;
   }
-  // Every owner lists a new ledger first of all, so a rival's update never has the same list.
-  if (stored.version != info.version + 1 || stored.ledgers != update->info.ledgers) {
+  // Every owner lists a new ledger first of all, so a rival's list never ends with the same one.
+  const bool has_lost = stored.version != info.version + 1 || stored.last_ledger != update->info.last_ledger();
+  if (has_lost && (phase == Phase::listing || !update->trimmed.empty())) {
     ctx.reach(probes::list_conflict);
     return Stored::conflict;
   }
   ctx.cancel(Chore{partition, Chore::Kind::ask_store_again});
-  info.version = stored.version;
+  info.version = has_lost ? info.version : stored.version;
   update.reset();
   if (is_dirty) {
     persist(ctx);
   }
-  if (phase == Phase::listing && find_by(stored.ledgers, &LedgerInfo::id, latest) != nullptr) {
+  // Cursors are stored apart from the list in Pulsar, and a broker whose cursor is refused goes on serving.
+  if (has_lost) {
+    return Stored::cursor_refused;
+  }
+  if (phase == Phase::listing && stored.last_ledger == latest) {
     begin_writing(ctx);
   }
   return Stored::update_done;
@@ -69,13 +92,16 @@ void ManagedLedger::on(Context& ctx, const LedgerRead& read) {
   if (phase != Phase::opening || read.ledger != latest) {
     return;
   }
+  const auto ledger = std::ranges::lower_bound(info.ledgers, latest, {}, &LedgerInfo::id);
   for (const Entry& entry : read.entries) {
-    entries.push_back({entry.batch, std::max(entry.index, end())});
+    // What recovery has found beyond the listed end of an earlier ledger has no index of its own.
+    if (latest == info.last_ledger() || entry.index < ledger->end) {
+      entries.push_back({entry.batch, std::max(entry.index, end())});
+    }
   }
-  LedgerInfo* const ledger = find_by(info.ledgers, &LedgerInfo::id, latest);
   ledger->end = end();
   if (read.entries.empty()) {
-    erase_at(info.ledgers, ledger);
+    info.ledgers.erase(ledger);
   }
   open_next(ctx);
 }
@@ -129,6 +155,12 @@ void ManagedLedger::advance(Context& ctx) {
   }
 }
 
+// Without a ledger Pulsar waits for the next write. A run's producers stop for good, so this stands for that write.
+void ManagedLedger::roll_over(Context& ctx) {
+  room = 0;
+  phase == Phase::failed ? create_ledger(ctx) : advance(ctx);
+}
+
 ManagedLedger::Write ManagedLedger::take_confirmed(Context& ctx) {
   const Write write = writes.front();
   writes.erase(writes.begin());
@@ -174,12 +206,13 @@ void ManagedLedger::trim(Context& ctx, Index consumed) {
     return option.retention_time != Duration{} && ledger.id > aged &&
            (!option.retention_megabytes || bytes_after < *option.retention_megabytes * megabyte);
   };
-  const Index start = info.start;
-  while (info.ledgers.size() > 1 && info.ledgers.front().end <= consumed && !is_retained(info.ledgers.front())) {
-    info.start = info.ledgers.front().end;
-    info.ledgers.erase(info.ledgers.begin());
+  auto first = info.ledgers.begin();
+  for (; info.ledgers.end() - first > 1 && first->end <= consumed && !is_retained(*first); ++first) {
+    info.start = first->end;
+    trimmed_through = first->id;
   }
-  if (info.start != start) {
+  if (first != info.ledgers.begin()) {
+    info.ledgers.erase(info.ledgers.begin(), first);
     const auto kept = std::ranges::lower_bound(entries, info.start, {}, &Entry::index);
     trimmed.insert(trimmed.end(), entries.begin(), kept);
     entries.erase(entries.begin(), kept);

@@ -10,7 +10,7 @@ struct ManagedLedger {
   enum class Phase : std::uint8_t { reading_list, opening, failed, creating, listing, writing, closing };
   BOOST_DESCRIBE_NESTED_ENUM(Phase, reading_list, opening, failed, creating, listing, writing, closing)
 
-  enum class Stored : std::uint8_t { nothing_new, update_done, conflict };
+  enum class Stored : std::uint8_t { nothing_new, update_done, cursor_refused, conflict };
 
   struct Write {
     Entry entry;
@@ -23,6 +23,9 @@ struct ManagedLedger {
   TopicInfo info;  ///< As it is to be stored next.
   bool is_dirty = false;
   std::optional<UpdateTopic> update;  ///< The one that the store has not answered.
+  // Of the next update.
+  LedgerId changed_from = no_ledger;
+  LedgerId trimmed_through = no_ledger;
   Few<Entry> trimmed;
   LedgerId latest = no_ledger;
   std::vector<Entry> entries;  ///< All that are confirmed and not deleted.
@@ -37,11 +40,15 @@ struct ManagedLedger {
   /// The entries from the one that holds this index on.
   [[nodiscard]] std::span<const Entry> from(Index index) const;
 
+  /// No ledger, unless it is between two.
+  [[nodiscard]] LedgerId closed_through() const;
+
   /// Reads the list, or sends the outstanding update again.
   void ask_store(Context& ctx) const;
   /// Stores `info`, after the outstanding update if there is one.
   void persist(Context& ctx);
-  Stored on(Context& ctx, const TopicInfo& stored);
+  void on(Context& ctx, const TopicInfo& stored);
+  Stored on(Context& ctx, const TopicVersion& stored);
   void on(Context& ctx, const LedgerRead& read);
   void on(Context& ctx, const LedgerCreated& created);
 
@@ -51,6 +58,7 @@ struct ManagedLedger {
   Few<Write> fail_writes();
   /// Hands waiting writes to the current ledger, or gets one that takes them.
   void advance(Context& ctx);
+  void roll_over(Context& ctx);
 
   void age_ledgers(Context& ctx);
   /// Deletes the closed ledgers that lie before `consumed` and that retention does not keep.
@@ -64,7 +72,7 @@ struct ManagedLedger {
 };
 BOOST_DESCRIBE_STRUCT(ManagedLedger::Write, (), (entry, reply_to))
 BOOST_DESCRIBE_STRUCT(ManagedLedger, (),
-                      (partition, bookkeeper, phase, info, is_dirty, update, trimmed, latest, entries, writes,
-                       writes_handed_over, room, aged, aging))
+                      (partition, bookkeeper, phase, info, is_dirty, update, changed_from, trimmed_through, trimmed,
+                       latest, entries, writes, writes_handed_over, room, aged, aging))
 
 }  // namespace weir::pulsar

@@ -10,17 +10,8 @@ void watch_session(Context& ctx, ActorId broker) {
 }
 
 void report_deletion(Context& ctx, const UpdateTopic& update) {
-  const Options& option = options(ctx);
-  const LogId log = log_of(update.partition);
-  // A subscription can no longer resume before this point, so deletion excuses nothing that it still needed.
-  if (update.info.cursor) {
-    ctx.report(facts::Committed{log, std::max(update.info.start, Index{update.info.cursor->prefix})});
-  }
   for (const auto& [batch, index] : update.trimmed) {
-    ctx.report(facts::Deleted{batch.records, log, index});
-    if (batch.origin && update.partition == option.dead_letter_topic()) {
-      ctx.report(batch.origin->as_dead_letter());
-    }
+    ctx.report(facts::Deleted{batch.records, log_of(update.partition), index});
   }
   ctx.reach(probes::ledger_trimmed);
 }
@@ -69,22 +60,35 @@ void MetadataStore::on(Context& ctx, const GetTopic& request) const {
 }
 
 void MetadataStore::on(Context& ctx, const UpdateTopic& request) {
-  if (TopicInfo& stored = topics[request.partition.value]; stored.version == request.info.version) {
+  TopicInfo& stored = topics[request.partition.value];
+  if (stored.version == request.info.version) {
     if (request.info.cursor && !stored.cursor) {
       ctx.report(facts::Subscribed{log_of(request.partition), {request.info.cursor->prefix}});
     }
     if (!request.trimmed.empty()) {
       report_deletion(ctx, request);
     }
-    for (const LedgerInfo& ledger : stored.ledgers) {
-      if (!std::ranges::binary_search(request.info.ledgers, ledger.id, {}, &LedgerInfo::id)) {
+    relist(ctx, stored.ledgers, request);
+    stored = {stored.version + 1, request.info.start, std::move(stored.ledgers), request.info.cursor,
+              request.info.snapshot};
+  }
+  ctx.send(ctx.sender(),
+           TopicVersion{request.partition, stored.version, stored.last_ledger(), stored.cursor.has_value()});
+}
+
+void MetadataStore::relist(Context& ctx, Few<LedgerInfo>& list, const UpdateTopic& request) {
+  const Few<LedgerInfo>& tail = request.info.ledgers;
+  const auto remove = [&](auto first, auto end) {
+    for (const LedgerInfo& ledger : std::ranges::subrange(first, end)) {
+      if (!std::ranges::binary_search(tail, ledger.id, {}, &LedgerInfo::id)) {
         delete_ledger(ctx, ledger.id);
       }
     }
-    stored = request.info;
-    ++stored.version;
-  }
-  on(ctx, GetTopic{request.partition});
+    list.erase(first, end);
+  };
+  remove(list.begin(), std::ranges::upper_bound(list, request.trimmed_through, {}, &LedgerInfo::id));
+  remove(std::ranges::lower_bound(list, request.changed_from, {}, &LedgerInfo::id), list.end());
+  list.insert(list.end(), tail.begin(), tail.end());
 }
 
 void MetadataStore::delete_ledger(Context& ctx, LedgerId ledger) {
@@ -141,15 +145,21 @@ void MetadataStore::on(Context& ctx, const Lookup& lookup) const {
   ctx.call(ctx.sender(), LookupResponse{lookup.partition, owners.by_partition[lookup.partition.value]});
 }
 
-// Deleted ledgers count too: a former owner may still be writing to one.
+// A wiped bookie that may not stamp its cookie again stays down until an operator deletes that, and is then a new one.
 void MetadataStore::on(Context& ctx, const CheckIntegrity& check) {
+  const Options& option = options(ctx);
   Cookie& cookie = cookie_of_sender(ctx);
-  const BookieId bookie = options(ctx).bookie_at(ctx.sender());
+  const BookieId bookie = option.bookie_at(ctx.sender());
   const bool stopped_uncleanly = std::exchange(cookie.is_running, true);
-  if ((check.journal_is_empty && cookie.has_data) || (stopped_uncleanly && !options(ctx).journal_write)) {
+  const bool was_wiped = check.journal_is_empty && cookie.has_data;
+  if (was_wiped && !option.stamps_missing_cookies) {
+    cookie = {.is_running = true};
+  } else if (was_wiped || (stopped_uncleanly && !option.journal_write)) {
     for (LedgerId ledger; slot_of(ledger) < ledgers.size(); ++ledger) {
+      const LedgerMetadata& metadata = ledgers[slot_of(ledger)];
       const auto names_it = [&](const Fragment& fragment) { return contains(fragment.ensemble, bookie); };
-      if (std::ranges::any_of(ledgers[slot_of(ledger)].fragments, names_it) && !contains(cookie.limbo, ledger)) {
+      const bool is_known = metadata.state != LedgerState::DELETED || !option.mistakes.restart_erases_fence;
+      if (is_known && std::ranges::any_of(metadata.fragments, names_it) && !contains(cookie.limbo, ledger)) {
         cookie.limbo.push_back(ledger);
       }
     }

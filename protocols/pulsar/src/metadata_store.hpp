@@ -45,6 +45,7 @@ struct MetadataStore {
   void on(Context& ctx, const CheckIntegrity& check);
 
  private:
+  void relist(Context& ctx, Few<LedgerInfo>& list, const UpdateTopic& request);
   void delete_ledger(Context& ctx, LedgerId ledger);
   void reassign_orphans(Context& ctx);
   Cookie& cookie_of_sender(const Context& ctx) { return cookies[options(ctx).bookie_at(ctx.sender()).value]; }

@@ -25,11 +25,13 @@ struct Mistakes {
   bool confirm_during_ensemble_change = false;
   bool replaced_ack_counts = false;
   bool deletion_erases_fence = false;
+  bool restart_erases_fence = false;
   bool roll_over_after_failed_close = false;
   bool pushed_counts_as_persisted = false;
   bool no_fence_after_write_error = false;
   bool ready_while_reconnecting = false;
   bool no_consumer_epoch = false;
+  bool receive_overtakes_redeliver = false;
   bool keys_move_at_once = false;
   bool newcomers_held_at_read_position = false;
 };
@@ -69,6 +71,7 @@ struct Options {
   Duration group_wait{};
   Duration flush_interval{};
   bool integrity_checking = false;
+  bool stamps_missing_cookies = false;
   std::optional<Duration> gc_wait;
 
   // The broker.
@@ -82,7 +85,7 @@ struct Options {
   std::uint32_t snapshot_entries = 0;
   Duration snapshot_interval{};
   Duration producer_inactivity{};
-  std::uint32_t mark_delete_rate = 0;
+  std::uint64_t mark_delete_rate = 0;  ///< In millionths.
   Duration cursor_flush{};
   std::uint32_t max_unacked_ranges = 0;
   Duration failover_delay{};
@@ -128,6 +131,11 @@ struct Options {
 
   [[nodiscard]] bool is_shared() const { return type >= SubscriptionType::Shared; }
   [[nodiscard]] bool republishes() const { return consumers > 0 && max_redeliver_count; }
+  [[nodiscard]] bool evicts() const { return backlog_quota && quota_policy == QuotaPolicy::consumer_backlog_eviction; }
+  /// Whether a policy may acknowledge messages for the subscription.
+  [[nodiscard]] bool expires() const { return ttl > Duration{} || evicts(); }
+  /// Whether a message that fails goes to the retry topic, and takes its count with it.
+  [[nodiscard]] bool retries_by_topic() const { return retry && on_failure == OnFailure::nack; }
   [[nodiscard]] std::uint16_t inputs() const { return static_cast<std::uint16_t>(std::max(partitions, 1U)); }
   [[nodiscard]] bool is_input(Partition partition) const { return partition.value < inputs(); }
   [[nodiscard]] Partition retry_topic() const { return {inputs()}; }

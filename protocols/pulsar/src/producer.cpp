@@ -1,5 +1,7 @@
 #include "producer.hpp"
 
+#include <boost/container/flat_map.hpp>
+
 namespace weir::pulsar {
 namespace {
 
@@ -11,6 +13,29 @@ void watch_oldest(Context& ctx, Partition partition) {
   if (const Duration timeout = option.is_input(partition) ? option.send_timeout : republish_timeout;
       timeout > Duration{}) {
     ctx.backstop(timeout, SendOverdue{partition});
+  }
+}
+
+// The keys go out in the order of their last messages. An entry holds consecutive records, so a key may take several.
+Few<Records> split_by_key(const Options& option, const Records& records) {
+  Few<Records> runs;
+  boost::container::flat_map<Key, std::uint32_t> last;
+  for (Records record{records.stream, records.first}; record.first < records.end(); ++record.first) {
+    last[option.key_of(record)] = record.first;
+    if (!runs.empty() && option.key_of(runs.back()) == option.key_of(record)) {
+      ++runs.back().count;
+    } else {
+      runs.push_back(record);
+    }
+  }
+  std::ranges::stable_sort(runs, {}, [&](const Records& run) { return last.at(option.key_of(run)); });
+  return runs;
+}
+
+template <class Outcome>
+void report_each(Context& ctx, const Records& records) {
+  for (Records record{records.stream, records.first}; record.first < records.end(); ++record.first) {
+    ctx.report(Outcome{record});
   }
 }
 
@@ -34,7 +59,7 @@ void Producer::on(Context& ctx, const Publish& publish) {
   if (!std::exchange(target.has_begun, true)) {
     target.link.look_up(ctx);
   }
-  if (!publish.origin && option.max_pending > 0 && target.queued() >= option.max_pending) {
+  if (!publish.origin && option.max_pending > 0 && target.queued >= option.max_pending) {
     ctx.reach(probes::queue_full);
     if (option.block_if_full) {
       blocked = publish;
@@ -45,11 +70,8 @@ void Producer::on(Context& ctx, const Publish& publish) {
     return;
   }
   const Records record{target.open_batch.stream, target.open_batch.end()};
-  if (option.batcher == Batcher::KEY_BASED && option.key_of(record) != option.key_of(target.open_batch)) {
-    seal(ctx, target);
-  }
   ctx.report(facts::Submitted{record, option.record_bytes});
-  if (target.queued() == 0) {
+  if (target.queued++ == 0) {
     watch_oldest(ctx, publish.partition);
   }
   const std::uint32_t batched = ++target.open_batch.count;
@@ -72,9 +94,17 @@ void Producer::seal(Context& ctx, Lane& lane, const std::optional<Origin>& origi
     ctx.cancel(BatchDue{lane.link.partition});
   }
   const Records records = std::exchange(lane.open_batch, {lane.open_batch.stream, lane.open_batch.end(), 0});
-  lane.pending.push_back({records, {static_cast<std::int32_t>(records.first)}, origin});
-  if (lane.link.is_ready || (mistakes(ctx).ready_while_reconnecting && lane.link.connection && lane.first_sequence)) {
-    transmit(ctx, lane, lane.pending.back());
+  SequenceId sequence{static_cast<std::int32_t>(records.first)};
+  const auto enqueue = [&](const Records& batch) {
+    lane.pending.push_back({batch, std::exchange(sequence, sequence + static_cast<std::int32_t>(batch.count)), origin});
+    if (lane.link.is_ready || (mistakes(ctx).ready_while_reconnecting && lane.link.connection && lane.first_sequence)) {
+      transmit(ctx, lane, lane.pending.back());
+    }
+  };
+  if (options(ctx).batcher == Batcher::KEY_BASED) {
+    std::ranges::for_each(split_by_key(options(ctx), records), enqueue);
+  } else {
+    enqueue(records);
   }
 }
 
@@ -119,20 +149,19 @@ void Producer::on(Context& ctx, const CommandSendReceipt& receipt) {
   const Records records = target.pending.front().records;
   target.pending.erase(target.pending.begin());
   ctx.report(facts::AckedRange{records});
-  complete(ctx, target, records, false);
+  report_each<facts::Purged>(ctx, records);
+  complete(ctx, target, records.count, false);
 }
 
-void Producer::complete(Context& ctx, Lane& lane, const Records& records, bool failed) {
+void Producer::complete(Context& ctx, Lane& lane, std::uint32_t messages, bool failed) {
   const Partition partition = lane.link.partition;
-  for (Records record{records.stream, records.first}; record.first < records.end(); ++record.first) {
-    failed ? ctx.report(facts::Failed{record}) : ctx.report(facts::Purged{record});
-  }
-  if (lane.queued() > 0) {
+  lane.queued -= messages;
+  if (lane.queued > 0) {
     watch_oldest(ctx, partition);
   } else {
     ctx.cancel(SendOverdue{partition});
   }
-  ctx.call(application, Completed{partition, records.count, failed});
+  ctx.call(application, Completed{partition, messages, failed});
   if (blocked && blocked->partition == partition) {
     const Publish publish = *blocked;
     blocked.reset();
@@ -142,12 +171,14 @@ void Producer::complete(Context& ctx, Lane& lane, const Records& records, bool f
 
 // Any of them may be stored all the same.
 void Producer::fail_pending(Context& ctx, Lane& lane) {
-  if (const std::uint32_t queued = lane.queued(); queued > 0) {
+  if (lane.queued > 0) {
     ctx.reach(probes::send_failed);
     ctx.cancel(BatchDue{lane.link.partition});
-    lane.pending.clear();
-    lane.open_batch = {lane.open_batch.stream, lane.open_batch.end(), 0};
-    complete(ctx, lane, {lane.open_batch.stream, lane.open_batch.first - queued, queued}, true);
+    for (const Batch& batch : std::exchange(lane.pending, {})) {
+      report_each<facts::Failed>(ctx, batch.records);
+    }
+    report_each<facts::Failed>(ctx, std::exchange(lane.open_batch, {lane.open_batch.stream, lane.open_batch.end(), 0}));
+    complete(ctx, lane, lane.queued, true);
   }
 }
 

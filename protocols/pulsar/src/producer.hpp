@@ -45,10 +45,7 @@ struct Producer {
     /// One past the broker's last id when the producer was created. It is added to every id that is sent.
     std::optional<SequenceId> first_sequence;
     bool has_begun = false;
-
-    [[nodiscard]] std::uint32_t queued() const {
-      return open_batch.end() - (pending.empty() ? open_batch : pending.front().records).first;
-    }
+    std::uint32_t queued = 0;  ///< Messages, pending or in the open batch.
   };
 
   /// For the partitions from `first` to before `end`.
@@ -79,10 +76,10 @@ struct Producer {
   Lane& lane(Partition partition) { return lanes[partition - lanes.front().link.partition]; }
   static void seal(Context& ctx, Lane& lane, const std::optional<Origin>& origin = std::nullopt);
   static void transmit(Context& ctx, const Lane& lane, Batch batch);
-  void complete(Context& ctx, Lane& lane, const Records& records, bool failed);
+  void complete(Context& ctx, Lane& lane, std::uint32_t messages, bool failed);
   void fail_pending(Context& ctx, Lane& lane);
 };
-BOOST_DESCRIBE_STRUCT(Producer::Lane, (), (link, open_batch, pending, first_sequence, has_begun))
+BOOST_DESCRIBE_STRUCT(Producer::Lane, (), (link, open_batch, pending, first_sequence, has_begun, queued))
 BOOST_DESCRIBE_STRUCT(Producer, (), (application, lanes, blocked))
 
 }  // namespace weir::pulsar

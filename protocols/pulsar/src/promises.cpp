@@ -6,24 +6,34 @@
 namespace weir::pulsar {
 namespace {
 
+// Once an acknowledged entry is lost, later ones take its index, so little else can be promised.
 Reason forgetful(const Options& option) {
-  return when(!option.journal_write, "without a journal, a crash loses acknowledged entries");
+  return first_of(
+      {when(!option.journal_write, "without a journal, a crash loses acknowledged entries"),
+       when(counts_replaced_acks(option), "an ensemble above the write quorum has the open bug replaced-bookie-ack"),
+       when(collects_fences_soon(option), "a short gcWaitTime invites the open bug restart-erases-fence")});
 }
 
 void promise_of_storage(System& system, const Options& option) {
   const DurabilityRule quorum{option.ack_quorum, CopyState::synced};
-  const Reason unsynced = first_of({forgetful(option), when(!option.journal_sync, "bookies answer before they sync")});
+  const Reason unsynced = first_of({when(!option.journal_write, "bookies keep no journal"),
+                                    when(!option.journal_sync, "bookies answer before they sync")});
   const bool forgets_producers = option.producer_inactivity < std::chrono::hours(6);
   const Reason reuses_ids =
       when(option.naming == Naming::stable && option.deduplication && option.brokers > 1,
            "a restarted producer can learn a stale last sequence id from a former owner; see producerName");
+  const Reason sorts_by_key = when(
+      option.batching && option.batcher == Batcher::KEY_BASED && option.keys > 1 && option.send == SendStyle::async,
+      "KEY_BASED batching keeps the order only of each key");
   system.promise_unless(monitors::CumulativeAck(quorum), first_of({unsynced, reuses_ids}));
-  system.promise(monitors::Replay{});
-  system.promise_unless(monitors::StreamOrder{}, forgetful(option));
+  system.promise_unless(monitors::Replay{}, sorts_by_key);
+  system.promise_unless(monitors::StreamOrder{}, first_of({sorts_by_key, forgetful(option)}));
   system.promise_unless(monitors::DurableBeforeQueryable(quorum), unsynced);
   system.promise_unless(monitors::NoLoss{}, first_of({forgetful(option), reuses_ids}));
   system.promise_unless(monitors::StoredOnce{},
-                        first_of({when(!option.deduplication, "without deduplication, a resend is stored again"),
+                        first_of({when(option.deduplication && option.mistakes.roll_over_after_failed_close,
+                                       "the open bug rollover-after-failed-close gets past deduplication"),
+                                  when(!option.deduplication, "without deduplication, a resend is stored again"),
                                   when(forgets_producers, "deduplication forgets a producer that is away this long"),
                                   forgetful(option)}));
   system.promise_unless(monitors::LogAgreement{}, forgetful(option));
@@ -44,21 +54,27 @@ Reason out_of_order(const Options& option) {
 }
 
 void promise_of_subscription(System& system, const Options& option) {
-  const Reason skips = first_of({when(option.ack == AckStyle::cumulative && option.on_failure != OnFailure::redeliver,
-                                      "a cumulative ack covers an earlier message that failed"),
-                                 forgetful(option)});
-  const LogId unsubscribed = log_of(option.retry_topic());
-  system.promise_unless(
-      monitors::AtLeastOnce(unsubscribed),
+  const Reason skips = first_of(
+      {when(option.ack == AckStyle::cumulative && option.on_failure != OnFailure::redeliver,
+            "a cumulative ack covers an earlier message that failed"),
+       when(races_redelivery(option), "cumulative acks on partitions have the open bug receive-overtakes-redeliver"),
+       forgetful(option)});
+  const Reason loses =
       first_of({skips, when(option.ttl > Duration{}, "a TTL expires what is not yet processed"),
-                when(option.backlog_quota && option.quota_policy == QuotaPolicy::consumer_backlog_eviction,
-                     "the backlog quota evicts what is not yet processed")}));
+                when(option.evicts(), "the backlog quota evicts what is not yet processed"),
+                when(deletes_dead_letters(option), "dead letters are deleted unread; see initialSubscriptionName")});
+  const LogId unsubscribed = log_of(option.retry_topic());
+  system.promise_unless(monitors::AtLeastOnce(unsubscribed), loses);
   system.offer(monitors::AtMostOnce{}, "consumption is at-least-once");
   system.promise_unless(monitors::ProcessingOrder{}, first_of({out_of_order(option), forgetful(option)}));
   system.promise_unless(monitors::ContiguousCommit{}, skips);
   system.offer(monitors::CommitMonotonic{}, "a new owner starts from the cursor as it was last stored");
   if (option.max_redeliver_count) {
-    system.promise_unless(monitors::DeadLetter(*option.max_redeliver_count), skips);
+    system.promise_unless(monitors::DeadLetter(*option.max_redeliver_count), loses);
+    // To set a limit against poison messages is to ask whether it holds.
+    system.promise_unless(monitors::BoundedAttempts(*option.max_redeliver_count),
+                          when(!option.retries_by_topic() && !option.poison_every,
+                               "a broker keeps redelivery counts only in memory; see retryEnable"));
   }
   system.observe(monitors::LagObserver{unsubscribed});
 }
@@ -98,7 +114,8 @@ void add_promises(System& system, const Options& option) {
   system.observe(monitors::AckObserver{});
   if (option.journal_write && option.journal_sync) {
     system.claim_to_survive(FaultKind::power_loss);
-    if (option.ack_quorum > 1 && option.integrity_checking) {
+    const bool forgets_fences = option.mistakes.restart_erases_fence && option.brokers > 1;
+    if (option.ack_quorum > 1 && option.integrity_checking && option.stamps_missing_cookies && !forgets_fences) {
       system.claim_to_survive(FaultKind::disk_loss);
     }
   }

@@ -105,9 +105,8 @@ class Assembly {
 };
 
 System build(const Setup& setup) {
-  auto option = setup.read<Options>();
+  Options option = options_of(setup);
   validate(option);
-  option.mistakes = catalogue().mistakes_of(setup);
   return Assembly(std::move(option)).build();
 }
 
@@ -147,13 +146,20 @@ std::vector<const Probe*> all_probes() {
 
 }  // namespace
 
+Options options_of(const Setup& setup) {
+  auto option = setup.read<Options>();
+  option.mistakes = catalogue().mistakes_of(setup);
+  return option;
+}
+
 const Protocol& protocol() {
   static const Protocol pulsar{
       .name = "pulsar",
       .summary = "Apache Pulsar over BookKeeper: quorums, deduplication, subscriptions and dead letters",
       .assumptions =
-          "This is a model of Pulsar and BookKeeper, not their code. It assumes a metadata store and lookups that do "
-          "not fail, and mends some rules that are still faulty upstream (see docs/pulsar.md).",
+          "This is a model of Pulsar 5.0.1 on BookKeeper 4.18.2, not their code. It assumes a metadata store and "
+          "lookups that do not fail, no auto-recovery, no namespace or topic policy that overrides the settings, and "
+          "that a broker learns within gcWaitTime that it has lost a topic.",
       .settings = catalogue().with_switches(settings()),
       .fault_points = {&session_expires, &bookie_error, &processing_fails},
       .faults = {"delay", "disconnect", "partition", "drop", "reorder", "pause", "restart", "crash", "clock",
@@ -166,6 +172,7 @@ const Protocol& protocol() {
       .reconcile = reconcile,
       .build = build,
       .fixes = catalogue().fixes(),
+      .open_bugs = open_bugs(),
       .importer = &importer(),
   };
   return pulsar;

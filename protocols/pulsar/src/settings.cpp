@@ -6,6 +6,7 @@ namespace {
 
 using Table = SettingsTable<Options>;
 
+constexpr std::int64_t million = 1'000'000;
 constexpr std::int64_t minute_us = 60'000'000;
 constexpr std::int64_t day_ms = 86'400'000;
 constexpr std::int64_t day_s = 86'400;
@@ -70,7 +71,7 @@ void add_applications(Table& table) {
 
 void add_bookkeeper(Table& table) {
   table.add(&Options::ensemble_size, "managedLedgerDefaultEnsembleSize", "The bookies that a ledger is spread over",
-            {.least = 1, .most = BookieSet::capacity, .usual = 2, .varied = {2, 3, 3, 4}, .checked = 3});
+            {.least = 1, .most = BookieSet::capacity, .usual = 2, .varied = {2, 2, 3, 3, 4}, .checked = 3});
   table.add(&Options::write_quorum, "managedLedgerDefaultWriteQuorum", "Copies sent of each entry",
             {.least = 1, .most = BookieSet::capacity, .usual = 2, .varied = {2, 3}, .checked = 3});
   table.add(&Options::ack_quorum, "managedLedgerDefaultAckQuorum", "Copies awaited",
@@ -84,14 +85,17 @@ void add_bookkeeper(Table& table) {
   table.add(&Options::journal_sync, "journalSyncData", "Whether it is synced before an answer",
             {.usual = true, .varied = {true}});
   table.add(&Options::group_wait, "journalMaxGroupWaitMSec", "How long a sync waits for company",
-            {.most = day_ms, .usual = 1, .varied = {0, 1}, .checked = 0});
+            {.most = day_ms, .usual = 2, .varied = {0, 1, 2}, .checked = 0});
   table.add(&Options::flush_interval, "flushInterval", "When a bookie syncs what it did not sync at once, in ms",
-            {.least = 1, .most = day_ms, .usual = 60'000});
+            {.least = 1, .most = day_ms, .usual = 10'000});
   table.add(&Options::integrity_checking, "dataIntegrityChecking",
             "A bookie that may have lost data fences its ledgers and answers unknown for them",
             {.usual = false, .varied = {true}, .checked = true});
+  table.add(&Options::stamps_missing_cookies, "dataIntegrityStampMissingCookies",
+            "That covers a wiped bookie too; without it, such a bookie can only come back as a new one",
+            {.usual = false, .varied = {true}, .checked = true});
   table.add(&Options::gc_wait, "gcWaitTime", "When a bookie drops a deleted ledger, in ms; unset for never",
-            {.most = day_ms, .usual = 900'000, .varied = {100, 900'000}, .checked = unset});
+            {.most = day_ms, .usual = 600'000, .varied = {100, unset, unset}, .checked = unset});
 }
 
 void add_broker(Table& table) {
@@ -117,11 +121,11 @@ void add_broker(Table& table) {
             "When it forgets a producer that is not connected", {.least = 1, .most = decade_minutes, .usual = 360});
   table.add(&Options::mark_delete_rate, "managedLedgerDefaultMarkDeleteRateLimit",
             "Cursor writes in a second; 0 for no limit",
-            {.most = 1'000'000, .usual = 1, .varied = {0, 1, 1}, .checked = 0});
+            {.most = million * million, .usual = million, .varied = {0, million, million}, .checked = 0});
   table.add(&Options::cursor_flush, "managedLedgerCursorPositionFlushSeconds", "When acks beyond that limit are stored",
             {.least = 1, .most = day_s, .usual = 60, .varied = {1, 60}});
   table.add(&Options::max_unacked_ranges, "managedLedgerMaxUnackedRangesToPersist",
-            "Ranges of individual acks that a cursor stores", {.usual = 10'000, .varied = {1, 10'000}});
+            "Ranges of individual acks that a cursor stores", {.usual = 200'000, .varied = {1, 200'000}});
   table.add(&Options::failover_delay, "activeConsumerFailoverDelayTimeMillis",
             "Before a new active consumer gets messages", {.most = day_ms, .usual = 1000, .varied = {0, 1000}});
   table.add(&Options::failover_hashing, "activeConsumerFailoverConsistentHashing",
@@ -173,8 +177,8 @@ void add_producer(Table& table) {
   table.add(&Options::batching_max_messages, "batchingMaxMessages", "Messages in a batch",
             {.least = 1, .usual = 1000, .varied = {3, 1000}});
   table.add(&Options::batching_max_bytes, "batchingMaxBytes", "Bytes in a batch", {.least = 1, .usual = 131'072});
-  table.add(&Options::batcher, "batcherBuilder", "KEY_BASED keeps a batch to one key",
-            {.varied = {Batcher::DEFAULT, Batcher::KEY_BASED}, .words = {"DEFAULT", "KEY_BASED"}});
+  table.add(&Options::batcher, "batcherBuilder", "KEY_BASED makes a batch for each key",
+            {.varied = {Batcher::DEFAULT, Batcher::DEFAULT, Batcher::KEY_BASED}, .words = {"DEFAULT", "KEY_BASED"}});
 }
 
 void add_consumer(Table& table) {
@@ -201,7 +205,7 @@ void add_consumer(Table& table) {
             {.least = 1, .most = 1000, .usual = unset, .varied = {unset, 1, 1, 3}});
   table.add(&Options::dead_letter_subscription, "initialSubscriptionName",
             "A subscription that keeps dead letters from deletion",
-            {.varied = {InitialSubscription::unset, InitialSubscription::audit}});
+            {.varied = {InitialSubscription::unset, InitialSubscription::audit, InitialSubscription::audit}});
   table.add(&Options::retry, "retryEnable", "Whether a negative ack is reconsumeLater, by the retry topic",
             {.varied = {false, false, true}});
 }

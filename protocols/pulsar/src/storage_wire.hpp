@@ -94,13 +94,25 @@ struct GetTopic {
 };
 BOOST_DESCRIBE_STRUCT(GetTopic, (), (partition))
 
-/// Takes effect if the version is still the stored one, and deletes the ledgers that are no longer listed.
+/// Takes effect if the version is still the stored one, and deletes the ledgers that are no longer listed. A list can
+/// be long, so only its changes travel.
 struct UpdateTopic {
   Partition partition;
-  TopicInfo info;
+  TopicInfo info;  ///< Its ledgers replace those from `changed_from` on.
+  LedgerId changed_from;
+  LedgerId trimmed_through;
   Few<Entry> trimmed;  ///< What those ledgers held, for the monitors.
 };
-BOOST_DESCRIBE_STRUCT(UpdateTopic, (), (partition, info, trimmed))
+BOOST_DESCRIBE_STRUCT(UpdateTopic, (), (partition, info, changed_from, trimmed_through, trimmed))
+
+/// The answer to an update, whether or not it took effect.
+struct TopicVersion {
+  Partition partition;
+  Version version;
+  LedgerId last_ledger;
+  bool has_cursor = false;
+};
+BOOST_DESCRIBE_STRUCT(TopicVersion, (), (partition, version, last_ledger, has_cursor))
 
 struct StoredTopic {
   Partition partition;

@@ -108,13 +108,16 @@ void Topic::on_storage_error(Context& ctx) {
   }
 }
 
-bool Topic::on(Context& ctx, const TopicInfo& stored) {
+bool Topic::on(Context& ctx, const TopicVersion& stored) {
   const ManagedLedger::Stored outcome = ledger.on(ctx, stored);
+  if (outcome == ManagedLedger::Stored::cursor_refused) {
+    return has_subscription || !ledger.info.cursor;
+  }
   if (outcome != ManagedLedger::Stored::update_done) {
     return outcome != ManagedLedger::Stored::conflict;
   }
-  if (stored.cursor && !std::exchange(has_subscription, true)) {
-    subscription.open(ledger, *stored.cursor);
+  if (stored.has_cursor && !std::exchange(has_subscription, true)) {
+    subscription.open(ledger, ledger.info.cursor.value_or(IndexSet{}));
   }
   if (!std::exchange(is_loaded, true)) {
     deduplication.load(ctx, ledger);

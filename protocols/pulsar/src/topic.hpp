@@ -29,8 +29,8 @@ struct Topic {
   void on(Context& ctx, const CommandSend& send);
   void on(Context& ctx, const CommandAck& ack);
 
-  /// False if another broker has changed the list.
-  bool on(Context& ctx, const TopicInfo& stored);
+  /// False if the list, or a new subscription, cannot be stored since another broker has taken over.
+  bool on(Context& ctx, const TopicVersion& stored);
   void on(Context& ctx, const EntryConfirmed& confirmed);
   void on_storage_error(Context& ctx);
   void on(Context& ctx, const Chore& chore);

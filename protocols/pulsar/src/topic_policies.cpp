@@ -17,7 +17,8 @@ void Topic::note_acks(Context& ctx) {
     return;
   }
   if (option.mark_delete_rate > 0) {
-    ctx.after(Duration(std::chrono::seconds(1)) / option.mark_delete_rate, unthrottle);
+    constexpr Duration at_a_millionth = std::chrono::seconds(1'000'000);
+    ctx.after(at_a_millionth / option.mark_delete_rate, unthrottle);
   }
   persist_cursor(ctx);
 }
@@ -86,8 +87,7 @@ void Topic::on(Context& ctx, const Chore& chore) {
     case ask_store_again:
       return ledger.ask_store(ctx);
     case force_rollover:
-      ledger.room = 0;
-      [[fallthrough]];
+      return ledger.roll_over(ctx);
     case allow_rollover:
       return ledger.advance(ctx);
     case age_ledgers:

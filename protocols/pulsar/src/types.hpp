@@ -128,6 +128,8 @@ struct TopicInfo {
   Few<LedgerInfo> ledgers;
   std::optional<IndexSet> cursor;  ///< What the subscription has acknowledged, if there is one.
   DeduplicationSnapshot snapshot;
+
+  [[nodiscard]] LedgerId last_ledger() const { return ledgers.empty() ? no_ledger : ledgers.back().id; }
 };
 BOOST_DESCRIBE_STRUCT(TopicInfo, (), (version, start, ledgers, cursor, snapshot))
 

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <charconv>
+#include <cmath>
 #include <weir/detail/spelling.hpp>
 
 namespace weir::pulsar {
@@ -10,7 +12,6 @@ namespace {
 using detail::ConfigDocument;
 using detail::ConfigEntry;
 using detail::Intake;
-using detail::Version;
 
 constexpr std::string_view ensemble_size = "managedLedgerDefaultEnsembleSize";
 constexpr std::string_view write_quorum = "managedLedgerDefaultWriteQuorum";
@@ -25,8 +26,16 @@ bool sets_variables(const detail::ConfigFile& file) {
          });
 }
 
+/// Without what the Helm chart, a ConfigMap, an image's variables or a file for the whole client put before it.
+std::string_view plain_key(std::string_view key) {
+  for (const std::string_view prefix : {"broker.configData.", "bookkeeper.configData.", "data.", "PULSAR_PREFIX_",
+                                        "BK_", "producer.", "consumer.", "client."}) {
+    key.remove_prefix(key.starts_with(prefix) ? prefix.size() : 0);
+  }
+  return key;
+}
+
 void add_file(Intake& intake, detail::ConfigFile file) {
-  constexpr std::string_view variable = "PULSAR_PREFIX_";
   // One file for the client may hold the keys of both its producer and its consumer.
   if (file.role == "client") {
     file.role.clear();
@@ -34,10 +43,9 @@ void add_file(Intake& intake, detail::ConfigFile file) {
   for (ConfigDocument document : file.documents) {
     const bool is_of_client = detail::last_entry(document, "serviceUrl") != nullptr;
     for (ConfigEntry& entry : document) {
-      for (const std::string_view prefix : {variable, std::string_view("BK_"), std::string_view("producer."),
-                                            std::string_view("consumer."), std::string_view("client.")}) {
-        entry.key.erase(0, entry.key.starts_with(prefix) ? prefix.size() : 0);
-      }
+      // The chart's one file is of every role, whichever was named.
+      file.role = entry.key.find(".configData.") == std::string::npos ? file.role : "";
+      entry.key = std::string(plain_key(entry.key));
       if (entry.key.starts_with("topic") && entry.value.find("non-persistent://") != std::string::npos) {
         detail::refuse(entry.where, "a non-persistent topic stores nothing, and the model has only persistent ones");
       }
@@ -53,28 +61,52 @@ void add_file(Intake& intake, detail::ConfigFile file) {
   intake.require_recognised(file);
 }
 
-/// Pulsar reads a limit of 0 or less as none.
-void pin_if_positive(Intake& intake, std::string_view key, std::string_view setting, std::int64_t scale = 1) {
-  if (const std::optional<Sourced> value = intake.take("broker", key);
-      value && !value->text.starts_with('-') && value->text != "0") {
-    intake.pin(setting, *value, scale);
+/// Pulsar reads a limit of 0 or less as none. One in a larger unit may have a fraction.
+void pin_if_positive(Intake& intake, std::string_view key, std::string_view setting, double scale = 1) {
+  const std::optional<Sourced> value = intake.take("broker", key);
+  if (!value) {
+    return;
+  }
+  const std::string_view text = detail::trim(value->text);
+  double number = 0;
+  if (std::from_chars(text.begin(), text.end(), number).ptr != text.end() || !std::isfinite(number)) {
+    detail::refuse(value->where, fmt::format("{} takes a number", key));
+  }
+  if (number > 0) {
+    intake.pin(setting, {scale == 1 ? value->text : fmt::format("{:.0f}", number * scale), value->where});
   }
 }
 
-void read_servers(Intake& intake) {
-  // The old spellings win where they are set.
+// The old spellings win where they are set, so they come before all other keys.
+void read_limits(Intake& intake) {
   pin_if_positive(intake, "zooKeeperSessionTimeoutMillis", "metadataStoreSessionTimeoutMillis");
   pin_if_positive(intake, "zooKeeperOperationTimeoutSeconds", "metadataStoreOperationTimeoutSeconds");
-  pin_if_positive(intake, "backlogQuotaDefaultLimitGB", "backlogQuotaDefaultLimitBytes", std::int64_t{1} << 30U);
+  pin_if_positive(intake, "backlogQuotaDefaultLimitGB", "backlogQuotaDefaultLimitBytes", 1U << 30U);
   pin_if_positive(intake, "backlogQuotaDefaultLimitBytes", "backlogQuotaDefaultLimitBytes");
-  if (const std::optional<Sourced> acks = intake.take("broker", "acknowledgmentAtBatchIndexLevelEnabled");
-      acks && detail::lowercase(acks->text) == "false") {
-    intake.pin("batchIndexAckEnabled", *acks);
-  }
-  intake.copy_keys();
+}
+
+void read_servers(Intake& intake) {
   intake.assume("bookies", std::to_string(intake.value(ensemble_size) + 1), "an ensemble and a spare");
   if (intake.is("journalWriteData", "false") && intake.is("journalSyncData", "true")) {
     intake.note(intake.cite("journalWriteData") + " leaves journalSyncData nothing to sync.");
+  }
+}
+
+// No search can show that consumers never fall so far behind.
+void doubt_expiry(Intake& intake) {
+  const auto doubt = [&](std::string_view key) {
+    intake.doubt(key, {intake.cite(key) +
+                           " drops messages once a subscription falls far enough behind; if yours never "
+                           "do, say so with --harmless " +
+                           std::string(key),
+                       {"at-least-once"}});
+  };
+  if (intake.value("ttlDurationDefaultInSeconds") > 0) {
+    doubt("ttlDurationDefaultInSeconds");
+  }
+  if (intake.value("backlogQuotaDefaultLimitBytes") > 0 &&
+      intake.is("backlogQuotaDefaultRetentionPolicy", "consumer_backlog_eviction")) {
+    doubt("backlogQuotaDefaultRetentionPolicy");
   }
 }
 
@@ -82,8 +114,11 @@ void read_producer(Intake& intake) {
   if (const std::optional<std::string> where = intake.place_of("producer", "producerName")) {
     intake.pin("producerName", {"stable", *where});
   }
-  if (const std::optional<std::string> where = intake.place_of("producer", "batcherBuilder")) {
-    intake.warn(*where + ": loadConf ignores batcherBuilder; if the code sets it, add --set batcherBuilder=KEY_BASED.");
+  if (const std::optional<std::string> where = intake.place_of("producer", "batcherBuilder");
+      where && !intake.is_pinned("batcherBuilder")) {
+    intake.doubt("batcherBuilder",
+                 {*where + ": loadConf ignores batcherBuilder; say what the code sets with --set batcherBuilder=...",
+                  {"stream-order", "processing-order", "replay"}});
   }
   if (intake.is(deduplication, "true") && intake.value("sendTimeoutMs") > 0) {
     intake.note(
@@ -109,6 +144,9 @@ void read_consumer(Intake& intake) {
   intake.assume("consumers", "2", "enough for a failover");
   intake.assume("subscriptionType", "Exclusive", "the default");
   intake.assume("ack", "individual", "the application acknowledges each message; see --commit-style");
+  if (intake.is("ack", "cumulative")) {
+    intake.assume("on_failure", "redeliver", "after a failure, the application asks for all that is unacknowledged");
+  }
   if (intake.is("retryEnable", "true")) {
     intake.assume("maxRedeliverCount", "16", "retryEnable implies it");
   }
@@ -116,42 +154,10 @@ void read_consumer(Intake& intake) {
   if (intake.is_pinned("maxRedeliverCount") && !is_shared) {
     intake.warn(fmt::format("{} sends nothing to a dead-letter topic under {}.", intake.cite("maxRedeliverCount"),
                             intake.cite("subscriptionType")));
+  } else if (intake.is_pinned("maxRedeliverCount")) {
+    intake.assume("poison_every", "20", "some messages always fail, which is what a dead-letter policy is for");
   }
-}
-
-std::string add_known_bugs(Intake& intake) {
-  struct Fix {
-    std::string_view bug;
-    std::string_view flag;
-    Version version;
-  };
-  constexpr std::string_view broker = "--broker-version";
-  constexpr std::string_view client = "--client-version";
-  // A bookie is taken to be of the BookKeeper that its Pulsar ships.
-  constexpr auto fixes = std::to_array<Fix>({{"confirm-before-ensemble-change", broker, {{2, 2}}},
-                                             {"duplicate-of-unpersisted", broker, {{2, 4, 2}}},
-                                             {"no-fence-after-write-error", broker, {{2, 4, 2}}},
-                                             {"key-moves-at-once", broker, {{2, 6}}},
-                                             {"unfenced-recovery-read", broker, {{2, 8}}},
-                                             {"pip-84", broker, {{2, 10}}},
-                                             {"pip-84", client, {{2, 10}}},
-                                             {"send-overtakes-resends", client, {{2, 10}}},
-                                             {"pip-282", broker, {{4}}},
-                                             {"deletion-erases-fence", broker, {{4, 1}}},
-                                             {"replaced-bookie-ack", broker, Version::unnamed()},
-                                             {"rollover-after-failed-close", broker, Version::unnamed()}});
-  for (const auto& [bug, flag, fixed_in] : fixes) {
-    if (const std::optional<Sourced> named = intake.flag(flag)) {
-      intake.has_bug(bug, Version::parse(*named) < fixed_in,
-                     fmt::format("a bug of {} {}", flag == broker ? "Pulsar" : "the client", named->text));
-    }
-  }
-  if (!intake.flag(broker) || !intake.flag(client)) {
-    intake.note(
-        "Where no version is named, no known bug is taken; name yours with --broker-version and --client-version.");
-  }
-  return "Pulsar" + (intake.flag(broker) ? " " + intake.flag(broker).value_or(Sourced{}).text : "") +
-         " with the Java client";
+  doubt_expiry(intake);
 }
 
 detail::Imported import(const Protocol& protocol, const detail::ImportRequest& request) {
@@ -162,6 +168,8 @@ detail::Imported import(const Protocol& protocol, const detail::ImportRequest& r
   for (const detail::ConfigFile& file : files) {
     add_file(intake, file);
   }
+  read_limits(intake);
+  std::string system = take_versions(intake);
   read_servers(intake);
   read_producer(intake);
   std::vector<std::string_view> shown{ensemble_size,      write_quorum,      ack_quorum,
@@ -172,11 +180,7 @@ detail::Imported import(const Protocol& protocol, const detail::ImportRequest& r
     shown.emplace_back("subscriptionInitialPosition");
   } else {
     intake.assume("consumers", "0", "no consumer's settings were given");
-    // Deletion by policy is no loss, so with nobody subscribed it would excuse everything.
-    intake.force("defaultRetentionTimeInMinutes", "-1", "assumed: some subscription keeps the messages");
-    intake.force("defaultRetentionSizeInMB", "-1", "assumed: some subscription keeps the messages");
   }
-  std::string system = add_known_bugs(intake);
   return std::move(intake).finish(std::move(system), std::move(shown));
 }
 
@@ -186,21 +190,29 @@ const detail::Importer& importer() {
   static const detail::Importer pulsar{
       .import = import,
       .workload = {"partitions", "producers", "records", "keys", "produce_interval_us", "send", "join_interval_ms",
-                   "leave_after_ms", "processing_time_us", "network.latency_us", "disk.sync_us"},
-      .guarantees = {"no-loss", "stored-once", "stream-order", "at-least-once", "processing-order", "dead-letter"},
+                   "leave_after_ms", "processing_time_us", "poison_every", "network.latency_us", "disk.sync_us"},
+      .guarantees = {"no-loss", "stored-once", "stream-order", "at-least-once", "processing-order", "dead-letter",
+                     "bounded-attempts"},
       .remedies = {{deduplication, "true", {"stored-once"}},
                    {"journalWriteData", "true"},
                    {"journalSyncData", "true"},
                    {"dataIntegrityChecking", "true"},
+                   {"dataIntegrityStampMissingCookies", "true"},
                    {ack_quorum, "2", {}, true},
                    {write_quorum, "2", {}, true},
                    {write_quorum, "3", {}, true},
+                   {ensemble_size, "2", {}, true},
+                   {ensemble_size, "3", {}, true},
                    {"producerName", "generated"},
+                   {"initialSubscriptionName", "audit", {"at-least-once", "dead-letter"}},
+                   {"ttlDurationDefaultInSeconds", "0", {"at-least-once", "dead-letter"}},
+                   {"backlogQuotaDefaultRetentionPolicy", "producer_request_hold", {"at-least-once", "dead-letter"}},
+                   {"retryEnable", "true", {"bounded-attempts"}},
                    {"--commit-style", "individual", {"at-least-once", "dead-letter"}},
-                   {"batcherBuilder", "KEY_BASED", {"processing-order"}},
+                   {"batchingEnabled", "false", {"processing-order", "stream-order"}},
                    {"subscriptionType", "Exclusive", {"processing-order"}},
-                   {"--broker-version", "4.1"},
-                   {"--client-version", "4.1"}}};
+                   {"--broker-version", "5.0"},
+                   {"--client-version", "5.0"}}};
   return pulsar;
 }
 

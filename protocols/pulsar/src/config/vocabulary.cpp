@@ -1,5 +1,4 @@
-// Every key that Pulsar's files may have: those that the model reads, those that it ought to, and those that do not
-// matter.
+// The keys of Pulsar's files that the model reads, and those that it ought to.
 #include "importer.hpp"
 
 namespace weir::pulsar {
@@ -47,7 +46,7 @@ std::vector<ConfigKey> all_keys() {
        "zooKeeperSessionTimeoutMillis", "zooKeeperOperationTimeoutSeconds"});
   add("bookie", "",
       {"journalWriteData", "journalSyncData", "journalMaxGroupWaitMSec", "flushInterval", "dataIntegrityChecking",
-       "gcWaitTime"});
+       "dataIntegrityStampMissingCookies", "gcWaitTime"});
   add("producer", "",
       {"sendTimeoutMs", "maxPendingMessages", "blockIfQueueFull", "batchingEnabled", "batchingMaxPublishDelayMicros",
        "batchingMaxMessages", "batchingMaxBytes"});
@@ -62,68 +61,50 @@ std::vector<ConfigKey> all_keys() {
 }
 
 std::vector<detail::Vocabulary::Unmodelled> unmodelled_keys() {
-  return {{"autoSkipNonRecoverableData", "false"},
-          {"managedLedgerForceRecovery", "false"},
-          {"transactionCoordinatorEnabled", "false"},
-          {"enableTransaction", "false"},
+  const std::vector<std::string_view> of_loss{"no-loss", "at-least-once"};
+  const std::vector<std::string_view> of_delivery{"at-least-once", "dead-letter", "contiguous-commit", "progress"};
+  return {{"autoSkipNonRecoverableData", "false", of_loss},
+          {"managedLedgerForceRecovery", "false", of_loss},
+          {"managedLedgerOffloadDriver", "", of_loss},
+          {"managedLedgerOffloadAutoTriggerSizeThresholdBytes", "-1", of_loss},
+          {"managedLedgerOffloadThresholdInSeconds", "-1", of_loss},
+          {"skipReplayJournalInvalidRecord", "false", of_loss},
+          {"autoRecoveryDaemonEnabled", "false", of_loss, {"disk-loss"}},
+          {"enableRunBookieAutoRecoveryTogether", "false", of_loss, {"disk-loss"}},
+          {"brokerDeleteInactiveTopicsMode", "delete_when_no_subscriptions", of_delivery},
+          {"subscriptionExpirationTimeMinutes", "0", of_delivery},
+          {"backlogQuotaDefaultLimitSecond", "-1", of_delivery},
+          {"backlogQuotaCheckEnabled", "true", of_delivery},
+          {"lazyCursorRecovery", "false", of_delivery},
+          {"entryFilterNames", "", of_delivery},
+          {"brokerServiceCompactionThresholdInBytes", "0", of_delivery},
+          {"subscriptionRedeliveryTrackerEnabled", "true", {"dead-letter", "bounded-attempts", "progress"}},
+          {"subscriptionKeySharedUseClassicPersistentImplementation", "false", {"processing-order"}},
+          {"subscriptionKeySharedUseConsistentHashing", "true", {"processing-order"}},
+          {"subscriptionSharedUseClassicPersistentImplementation", "false", of_delivery},
+          {"brokerDeduplicationMaxNumberOfProducers", "10000", {"stored-once"}},
           {"enablePersistentTopics", "true"},
-          {"brokerDeleteInactiveTopicsMode", "delete_when_no_subscriptions"},
-          {"subscriptionExpirationTimeMinutes", "0"},
-          {"backlogQuotaDefaultLimitSecond", "-1"},
-          {"backlogQuotaCheckEnabled", "true"},
-          {"brokerServiceCompactionThresholdInBytes", "0"},
-          {"managedLedgerOffloadDriver"},
-          {"managedLedgerOffloadAutoTriggerSizeThresholdBytes", "-1"},
-          {"subscriptionKeySharedUseClassicPersistentImplementation", "false"},
-          {"subscriptionSharedUseClassicPersistentImplementation", "false"},
-          {"brokerDeduplicationMaxNumberOfProducers", "10000"},
-          {"entryFilterNames"},
           {"brokerInterceptors"},
+          {"brokerEntryPayloadProcessors"},
+          {"topicFactoryClassName"},
+          {"managedLedgerStorageClassName", "org.apache.pulsar.broker.ManagedLedgerClientFactory"},
+          {"managedLedgerAddEntryTimeoutSeconds", "0"},
           {"topicFencingTimeoutSeconds", "0"},
-          {"forceDelete*Allowed", "false"},
           {"bookkeeperExplicitLacIntervalInMills", "0"},
-          {"skipReplayJournalInvalidRecord", "false"},
-          {"dataIntegrityStampMissingCookiesEnabled", "false"},
-          {"subscriptionMode", "Durable"},
+          {"journalChannelProvider", "org.apache.bookkeeper.bookie.DefaultFileChannelProvider"},
+          {"forceReadOnlyBookie", "false"},
+          {"enableTransaction", "false"},
           {"accessMode", "Shared"},
           {"initialSequenceId"},
           {"chunkingEnabled", "false"},
-          {"readCompacted", "false"},
-          {"replicateSubscriptionState", "false"},
-          {"ackReceiptEnabled", "false"},
-          {"cryptoFailureAction", "FAIL"},
-          {"keySharedPolicy*"},
-          {"topicsPattern"}};
-}
-
-std::vector<std::string_view> harmless_keys() {
-  return {"serviceUrl", "topicName", "topicNames", "clusterName", "bookiePort", "journalDirectory", "ledgerDirectories",
-          "brokerServicePort", "metadataStoreUrl",
-          // Security and addresses.
-          "*tls*", "*auth*", "*password*", "*secret*", "token*", "sasl*", "kinit*", "*role*", "*permission*", "ssl*",
-          "openID*", "*encrypt*", "*port", "*url*", "*uri", "*address*", "*listener*", "*proxy*", "*interface*",
-          "*hostname*", "*loopback*", "*dns*", "http*", "web*", "brokerClient*", "server*", "*socket*", "*tcp*",
-          "*connection*", "*lookup*", "*bookieId*",
-          // Capacity. Throttling delays a record, and a limit refuses it to the application.
-          "*thread*", "num*", "*cache*", "*buffer*", "*memory*", "*throttl*", "*rateLimit*", "max*", "*busyWait*",
-          "dispatch*", "*compression*", "*allocator*", "*pool*", "*queue*", "*concurren*", "netty*", "*timeout*",
-          "*backoff*", "*interval*", "subscribeRate*",
-          // Placement, storage layout and housekeeping.
-          "loadBalancer*", "loadManager*", "*bundle*", "bookkeeper*", "managedLedger*", "managedCursor*", "journal*",
-          "dbStorage*", "*entryLog*", "ledger*", "*director*", "*compact*", "gc*", "*gc", "disk*", "*skipList*",
-          "index*", "file*", "log*", "page*", "open*", "read*", "write*", "flush*", "zk*", "*zookeeper*", "metadata*",
-          "configuration*", "auditor*", "*recovery*", "*replicat*", "*ensemble*", "*placement*", "*rack*", "*offload*",
-          "s3*", "fileSystem*", "*FormatVersion*", "*digest*", "storageserver*", "lostBookie*", "minUsable*",
-          "persistBookie*", "stickyRead*", "reorderRead*",
-          // Administration, monitoring, and features that a topic has to ask for.
-          "*stats*", "*metric*", "expose*", "*prometheus*", "*schema*", "function*", "*packages*", "transaction*",
-          "delayed*", "isDelayed*", "systemTopic*", "*policies*", "*policy*", "*namespace*", "*tenant*", "allow*",
-          "default*", "enable*", "disable*", "broker*", "subscription*", "keyShared*", "precise*", "topic*",
-          "*protocolHandler*", "messaging*", "additional*", "*className", "*class", "*provider*", "resource*",
-          "client*", "status*", "failureDomains*", "prefer*", "lazy*", "unblock*", "skip*", "strict*", "split*",
-          "retain*", "use*", "extra*", "verify*", "force*", "consumerName", "priorityLevel", "hashingScheme",
-          "messageRoutingMode", "properties*", "deadLetterPolicy.*", "autoUpdate*", "tickDuration*", "batching*",
-          "regex*", "*description*"};
+          {"subscriptionMode", "Durable", of_delivery},
+          {"readCompacted", "false", of_delivery},
+          {"replicateSubscriptionState", "false", of_delivery},
+          {"cryptoFailureAction", "FAIL", of_delivery},
+          {"autoAckOldestChunkedMessageOnQueueFull", "false", of_delivery},
+          {"payloadProcessor", "", of_delivery},
+          {"topicsPattern", "", of_delivery},
+          {"keySharedPolicy*", "", {"processing-order"}}};
 }
 
 }  // namespace
