@@ -14,22 +14,26 @@ Reason forgetful(const Options& option) {
        when(collects_fences_soon(option), "a short gcWaitTime invites the open bug restart-erases-fence")});
 }
 
+// A former owner, or a close that failed, can leave entries that the owner does not know of.
+Reason reuses_ids(const Options& option) {
+  return when(option.naming == Naming::stable && option.deduplication &&
+                  (option.brokers > 1 || option.mistakes.roll_over_after_failed_close),
+              "a restarted producer can learn a stale last sequence id; see producerName");
+}
+
 void promise_of_storage(System& system, const Options& option) {
   const DurabilityRule quorum{option.ack_quorum, CopyState::synced};
   const Reason unsynced = first_of({when(!option.journal_write, "bookies keep no journal"),
                                     when(!option.journal_sync, "bookies answer before they sync")});
   const bool forgets_producers = option.producer_inactivity < std::chrono::hours(6);
-  const Reason reuses_ids =
-      when(option.naming == Naming::stable && option.deduplication && option.brokers > 1,
-           "a restarted producer can learn a stale last sequence id from a former owner; see producerName");
   const Reason sorts_by_key = when(
       option.batching && option.batcher == Batcher::KEY_BASED && option.keys > 1 && option.send == SendStyle::async,
       "KEY_BASED batching keeps the order only of each key");
-  system.promise_unless(monitors::CumulativeAck(quorum), first_of({unsynced, reuses_ids}));
+  system.promise_unless(monitors::CumulativeAck(quorum), first_of({unsynced, reuses_ids(option)}));
   system.promise_unless(monitors::Replay{}, sorts_by_key);
   system.promise_unless(monitors::StreamOrder{}, first_of({sorts_by_key, forgetful(option)}));
   system.promise_unless(monitors::DurableBeforeQueryable(quorum), unsynced);
-  system.promise_unless(monitors::NoLoss{}, first_of({forgetful(option), reuses_ids}));
+  system.promise_unless(monitors::NoLoss{}, first_of({forgetful(option), reuses_ids(option)}));
   system.promise_unless(monitors::StoredOnce{},
                         first_of({when(option.deduplication && option.mistakes.roll_over_after_failed_close,
                                        "the open bug rollover-after-failed-close gets past deduplication"),
@@ -62,7 +66,8 @@ void promise_of_subscription(System& system, const Options& option) {
   const Reason loses =
       first_of({skips, when(option.ttl > Duration{}, "a TTL expires what is not yet processed"),
                 when(option.evicts(), "the backlog quota evicts what is not yet processed"),
-                when(deletes_dead_letters(option), "dead letters are deleted unread; see initialSubscriptionName")});
+                when(deletes_dead_letters(option), "dead letters are deleted unread; see initialSubscriptionName"),
+                when(option.republishes(), reuses_ids(option))});
   const LogId unsubscribed = log_of(option.retry_topic());
   system.promise_unless(monitors::AtLeastOnce(unsubscribed), loses);
   system.offer(monitors::AtMostOnce{}, "consumption is at-least-once");
