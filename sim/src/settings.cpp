@@ -20,9 +20,6 @@ std::string plain_word(std::string_view text) {
 
 constexpr std::size_t decimals = 6;
 
-/// A rate may be a fraction, and is held in millionths.
-bool is_rate(std::string_view name) { return name.ends_with("RateLimit"); }
-
 std::optional<std::uint64_t> parse_millionths(std::string_view text) {
   const std::string_view whole = text.substr(0, text.find('.'));
   const std::string_view fraction = text.substr(std::min(whole.size() + 1, text.size()));
@@ -56,7 +53,7 @@ std::int64_t Setting::parse(std::string_view text) const {
     return unset;
   }
   if (words.empty()) {
-    const std::optional<std::uint64_t> number = is_rate(name) ? parse_millionths(word) : detail::parse_count(text);
+    const std::optional<std::uint64_t> number = is_fraction ? parse_millionths(word) : detail::parse_count(text);
     if (number && std::cmp_greater_equal(*number, least) && std::cmp_less_equal(*number, most)) {
       return static_cast<std::int64_t>(*number);
     }
@@ -87,14 +84,14 @@ std::string Setting::text(std::int64_t value) const {
   if (value == unset) {
     return "unset";
   }
-  return is_rate(name) ? millionths_text(value) : std::to_string(value);
+  return is_fraction ? millionths_text(value) : std::to_string(value);
 }
 
 std::string Setting::allowed() const {
   if (!words.empty()) {
     return fmt::format("one of {}", fmt::join(words, ", "));
   }
-  if (is_rate(name)) {
+  if (is_fraction) {
     return fmt::format("a number from {} to {}, with up to {} decimals", text(least), text(most), decimals);
   }
   return fmt::format("a whole number from {} to {}{}", least, most, may_be_unset ? ", or unset" : "");

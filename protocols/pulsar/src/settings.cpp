@@ -122,6 +122,7 @@ void add_broker(Table& table) {
   table.add(&Options::mark_delete_rate, "managedLedgerDefaultMarkDeleteRateLimit",
             "Cursor writes in a second; 0 for no limit",
             {.most = million * million, .usual = million, .varied = {0, million, million}, .checked = 0});
+  table.mark_as_fraction();
   table.add(&Options::cursor_flush, "managedLedgerCursorPositionFlushSeconds", "When acks beyond that limit are stored",
             {.least = 1, .most = day_s, .usual = 60, .varied = {1, 60}});
   table.add(&Options::max_unacked_ranges, "managedLedgerMaxUnackedRangesToPersist",

@@ -24,6 +24,7 @@ struct Setting {
   std::int64_t checked = 0;
   bool is_size = false;
   bool is_seed = false;
+  bool is_fraction = false;  ///< Written with decimals, and held in millionths.
   const void* owner = nullptr;  ///< Tells which struct `store` writes to.
   std::function<void(void* options, std::int64_t value)> store;
 
@@ -97,6 +98,8 @@ class SettingsTable {
   void mark_as_size() { settings_.back().is_size = true; }
   /// Says that it seeds a workload: each run draws it unless it is pinned, even where the others take their defaults.
   void mark_as_seed() { settings_.back().is_seed = true; }
+  /// Says that it is written with up to six decimals. Its field and its values are then in millionths.
+  void mark_as_fraction() { settings_.back().is_fraction = true; }
 
   [[nodiscard]] std::vector<Setting> take() { return std::move(settings_); }
 
