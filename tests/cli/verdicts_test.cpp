@@ -32,6 +32,10 @@ TEST_CASE_METHOD(Shell, "a pass is a dozen lines and its tables are behind a fla
   check_ends("run zerobus --seeds 30 --faults none --set records=0", 3, "never happened");
 }
 
+TEST_CASE_METHOD(Shell, "no seed draws a transaction that always outlasts the delivery timeout") {
+  CHECK(weir("run kafka --seed 502553 --seeds 1").status == 0);
+}
+
 TEST_CASE_METHOD(Shell, "a fault that was asked for strikes or the verdict says that it could not") {
   check_ends("run kafka --seeds 20 --faults drop,duplicate,reorder", 3, "its own faults are delay");
   check_ends("run kafka --seeds 20 --faults crash,drop", 3, "drop cannot strike");

@@ -99,7 +99,8 @@ void reconcile_times(Draft& draft, Options& option) {
   // A transaction that always outlasts its timeouts is aborted and begun again for ever.
   if (option.commit == CommitStyle::transaction) {
     const Duration per_record = option.processing_time + (6 * option.latency) + (2 * option.sync_time);
-    const std::int64_t fitting = std::min(option.max_poll_interval, option.transaction_timeout) / per_record;
+    const std::int64_t fitting =
+        std::min({option.max_poll_interval, option.transaction_timeout, option.delivery_timeout}) / per_record;
     draft.redraw("max.poll.records", option.max_poll_records,
                  static_cast<std::uint32_t>(std::clamp<std::int64_t>(fitting, 1, option.max_poll_records)));
   }

@@ -54,9 +54,9 @@ template <class T>
     fields.stream(name, value);
   } else if constexpr (std::is_same_v<T, Records>) {
     fields.records(name, value);
-  } else if constexpr (std::is_same_v<T, std::optional<Records>>) {
+  } else if constexpr (is_a<T, std::optional>) {
     if (fields.has(name, value.has_value())) {
-      fields.records(name, value ? *value : value.emplace());
+      transfer(fields, name, value ? *value : value.emplace());
     }
   } else {
     fields.unsupported(name);
