@@ -24,7 +24,7 @@ struct Setting {
   std::int64_t checked = 0;
   bool is_size = false;
   bool is_seed = false;
-  bool is_fraction = false;  ///< Written with decimals, and held in millionths.
+  bool is_fraction = false;     ///< Written with decimals, and held in millionths.
   const void* owner = nullptr;  ///< Tells which struct `store` writes to.
   std::function<void(void* options, std::int64_t value)> store;
 
