@@ -58,7 +58,7 @@ TEST_CASE("no message quotes what may be a secret") {
              {"a.yml", "spring.kafka.producer.acks: 1\nspring.profiles.active: ${PASSWORD:hunter2}\n"},
              {"a.yml", "spring.kafka.producer.acks: 1\n---\nspring.profiles: a\n  hunter2\n"},
              {"a.yml", strimzi + "Kafka\nspec.kafka.version: 3.9.0\n  hunter2\n"},
-             {"a.yml", strimzi + "KafkaTopic\nspec.topicName: a\n  hunter2\n---\n" + strimzi + "KafkaTopic\n"}}) {
+             {"a.yml", fmt::format("{0}KafkaTopic\nspec.topicName: a\n  hunter2\n---\n{0}KafkaTopic\n", strimzi)}}) {
     const Output output = audit({file});
     CAPTURE(file.second, output.out);
     CHECK_FALSE(contains(output.out + output.err, "hunter"));
@@ -97,7 +97,7 @@ TEST_CASE("a framework's file is never judged as a plain client's") {
            {"client.acks", "a.yml", "bootstrap.servers: k\nclient: {acks: 0}\n"},
            {"min.insync.replicas", "a.yml", "listeners: a\nconfig: |\n  a=b\n  min.insync.replicas=1\n"},
            {"ConfigMap", "a.yml", resource + "ConfigMap\ndata: {a.properties: acks=0}\n"},
-           {"KafkaConnect", "a.yml", resource + "Kafka\n---\n" + resource + "KafkaConnect\n"},
+           {"KafkaConnect", "a.yml", fmt::format("{0}Kafka\n---\n{0}KafkaConnect\n", resource)},
            {"kafka-configs", "a.txt", "Dynamic configs for topic t are:\n  segment.ms=1 sensitive=false\n"}}) {
     CAPTURE(text);
     CHECK(saying(named, {{name, text}}) == 2);
@@ -219,7 +219,8 @@ TEST_CASE("what is not modelled is a doubt about what it bears on and no more") 
            {"min.insync.replica", "=2", "", "--harmless min.*"},
            {"acks", "=0", "", "--harmless acks"}}) {
     CAPTURE(key);
-    const Files files{{"s.properties", sound_broker + key + line}, {"c.properties", sound_consumer}};
+    const Files files{{"s.properties", fmt::format("{}{}{}", sound_broker, key, line)},
+                      {"c.properties", sound_consumer}};
     CHECK(saying(key, files, doubted) == 3);
     CHECK(audit(files, decided).status == 0);
   }

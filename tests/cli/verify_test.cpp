@@ -183,12 +183,13 @@ TEST_CASE("a history's text cannot begin a line or move the cursor") {
   const std::string hostile = R"("\u001b[2J\u009b\nPASS: all held")";
   const std::string record = R"(, "partition": 0, "key": )" + hostile + "}\n";
   const std::string header = "{\"format\": \"weir-history\", \"version\": 1}\n";
-  for (const auto& [text, flags] : std::vector<std::pair<std::string, std::string>>{
-           {R"({"offset": 0)" + record + R"({"offset": 1)" + record, " --id key"},
-           {header + R"({"fact": )" + hostile + "}", ""},
-           {header + R"({"fact": "Acked", "count": 1, "stream": )" + hostile + R"(} {"fact": "RunFinished"})", ""},
-           {ok(0, "[:send 3 [0 \"\x1b[2J\nPASS: all held\"]]"), ""},
-           {three_sends() + "{:type :ok :process 0 :f \"\x1b[2J\nPASS: all held\"}", ""}}) {
+  const std::vector<std::pair<std::string, std::string>> histories{
+      {R"({"offset": 0)" + record + R"({"offset": 1)" + record, " --id key"},
+      {header + R"({"fact": )" + hostile + "}", ""},
+      {header + R"({"fact": "Acked", "count": 1, "stream": )" + hostile + R"(} {"fact": "RunFinished"})", ""},
+      {ok(0, "[:send 3 [0 \"\x1b[2J\nPASS: all held\"]]"), ""},
+      {three_sends() + "{:type :ok :process 0 :f \"\x1b[2J\nPASS: all held\"}", ""}};
+  for (const auto& [text, flags] : histories) {
     Shell::write("history", text);
     const Output output = Shell::weir("verify history" + flags);
     const std::string all = output.out + output.err;

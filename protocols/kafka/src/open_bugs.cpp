@@ -5,7 +5,7 @@
 namespace weir::kafka {
 namespace {
 
-using Names = std::vector<std::string_view>;
+using NameList = std::vector<std::string_view>;
 using Exposure = bool (*)(const Options&);
 
 // A transaction is aborted where these bugs would strike.
@@ -52,22 +52,22 @@ bool forgets_in_librdkafka(const Options& option) { return forgets_at_restart(op
 
 struct Entry {
   std::string_view name;
-  Names breaks;
+  NameList breaks;
   Exposure is_exposed;
-  std::vector<Names> needs;  ///< One fault of each list.
+  std::vector<NameList> needs;  ///< One fault of each list.
   Assignments workload;
-  Names faults;
+  NameList faults;
 
   [[nodiscard]] bool exposes(const Setup& setup, const FaultRules& rules) const {
-    return std::ranges::all_of(needs, [&](const Names& any) { return allows_any(rules, any); }) &&
+    return std::ranges::all_of(needs, [&](const NameList& any) { return allows_any(rules, any); }) &&
            is_exposed(options_of(setup));
   }
 };
 
 std::vector<Entry> entries() {
-  const Names moves_leaders{"partition", "pause", "restart", "crash", "power-loss", leader_moves.name};
-  const Names restarts{"restart", "crash"};
-  const Names loses_answers{"restart", "crash", "disconnect"};
+  const NameList moves_leaders{"partition", "pause", "restart", "crash", "power-loss", leader_moves.name};
+  const NameList restarts{"restart", "crash"};
+  const NameList loses_answers{"restart", "crash", "disconnect"};
   // Several batches are in flight only where the network is slow beside `linger.ms`.
   const Assignments busy{{"records", "30"}, {"produce_interval_us", "2000"}, {"network.latency_us", "15000"}};
   // A slow network widens every race, and each producer has first batches of its own.

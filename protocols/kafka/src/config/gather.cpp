@@ -142,7 +142,7 @@ class Gathering {
       const std::optional<std::string> key = key_of_variable(variable.key);
       // An application's variables often begin with KAFKA_ too.
       const bool fills_placeholder = key && is_for_spring && is_referred_to(*request_, variable.key);
-      if (key && !fills_placeholder && !(intake_->is_vouched_for(variable.key) && !intake_->is_known(*key))) {
+      if (key && !fills_placeholder && (intake_->is_known(*key) || !intake_->is_vouched_for(variable.key))) {
         entries.push_back(read({*key, variable.value, variable.where}, file));
       } else if (!is_for_spring || (!key && variable.key.starts_with("KAFKA_"))) {
         account_for_own(*intake_, *request_, variable);
