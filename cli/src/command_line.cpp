@@ -92,7 +92,6 @@ CheckOptions Invocation::check_options() const {
 namespace {
 
 constexpr int bad_input = 2;
-constexpr int inconclusive = 3;
 constexpr int internal_fault = 4;
 constexpr unsigned seconds_to_stop = 10;
 
@@ -180,7 +179,7 @@ int run(const std::vector<std::string>& words, const Protocols& protocols, const
   } catch (const InputError& error) {
     return complain(error.what(), bad_input);
   } catch (const std::bad_alloc&) {
-    return complain("memory ran out", inconclusive);
+    return complain("memory ran out", exit_status_of(Verdict::inconclusive, false));
   } catch (const std::exception& error) {
     return complain(error.what(), internal_fault);
   }

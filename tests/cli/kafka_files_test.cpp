@@ -1,4 +1,6 @@
 // Kafka's files are read as Kafka reads them, or else get no pass.
+#include <fmt/format.h>
+
 #include "cli/shell.hpp"
 
 namespace weir::test::kafka_files {
