@@ -62,7 +62,7 @@ endif()
 if(WEIR_CHROMIUM AND NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   add_test(NAME "cli: the page works in Chromium" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/page.sh $<TARGET_FILE:weir> ${WEIR_CHROMIUM})
 endif()
-add_test(NAME "cli: Ctrl-C ends a search as inconclusive" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/interrupt.sh $<TARGET_FILE:weir>)
+add_test(NAME "cli: Ctrl-C ends a search as inconclusive" COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/cli/interrupt.sh $<TARGET_FILE:weir> $<CONFIG>)
 
 find_program(WEIR_MPIRUN mpirun)
 foreach(part schedulers outputs resume mpirun)

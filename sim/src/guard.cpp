@@ -21,6 +21,7 @@ struct GuardedThread::Vitals {
   std::atomic<int> signal = 0;
   std::atomic<bool> is_done = false;
   std::atomic<int> reprieves = 0;  ///< How often a stalled thread may yet ask to be stopped a little later.
+  std::chrono::milliseconds waited_for_hook{};
   std::vector<char> signal_stack = std::vector<char>(std::size_t{1} << 17U);  ///< For a stack overflow.
 };
 
@@ -42,6 +43,8 @@ thread_local GuardedThread::Vitals* own_vitals = nullptr;
 // there.
 constexpr int most_reprieves = 1000;
 constexpr std::chrono::microseconds reprieve{100};
+// A sanitizer empties its quarantine under a lock, for longer than all the reprieves together.
+constexpr std::chrono::seconds wait_for_hook{1};
 
 struct CodeRange {
   std::uintptr_t begin = 0;
@@ -90,7 +93,7 @@ bool may_hold_a_lock([[maybe_unused]] const ucontext_t& context) {
 
 // A sanitizer's allocator may lie in the program itself, where no address tells it from an actor. So a thread that has
 // been asked to stop does so in the allocator's hook, which runs with no lock held.
-[[maybe_unused]] const bool has_allocator_hook = [] {
+const bool has_allocator_hook = [] {
   using Install = int (*)(void (*)(const volatile void*, std::size_t), void (*)(const volatile void*));
   const auto install = std::bit_cast<Install>(dlsym(RTLD_DEFAULT, "__sanitizer_install_malloc_and_free_hooks"));
   static constexpr auto stop_if_asked = [](auto... /*block*/) {
@@ -189,6 +192,10 @@ std::optional<std::string> GuardedThread::check(std::chrono::milliseconds stall)
     silence_ = std::exchange(beats_seen_, beats) == beats ? silence_ + guard_interval : std::chrono::milliseconds{};
     has_stalled_ = silence_ >= stall;
     vitals_->reprieves = has_stalled_ ? most_reprieves : 0;
+  }
+  if (has_stalled_ && has_allocator_hook && vitals_->waited_for_hook < wait_for_hook) {
+    vitals_->waited_for_hook += guard_interval;
+    return std::nullopt;
   }
   for (int tries = 0; has_stalled_ && tries <= most_reprieves && vitals_->signal == 0; ++tries) {
     pthread_kill(thread_.native_handle(), SIGABRT);

@@ -10,11 +10,16 @@ for command in "run zerobus --seeds 1000000000" "check two-phase --set managers=
   fi
 done
 
+# The rest needs a run of 290,000 events, which takes a debug build many seconds.
+[[ $2 != Debug ]] || exit 0
+
 # Shrinking that would go on for an hour ends too, with its failure stored.
-shrink="run zerobus --bug stale-acks-suppress-timeout --shrink 1h --out $out/shrunk"
-timeout --preserve-status --signal TERM 1 "$1" $shrink >/dev/null
+"$1" run zerobus --bug stale-acks-suppress-timeout --shrink 1h --out "$out/shrunk" >"$out/log" 2>&1 &
+until grep -q '^FAIL' "$out/log"; do sleep 0.1; done
+kill $!
+wait $!
 [[ $? == 1 ]] || exit 1
-timeout --preserve-status --signal TERM 0.5 "$1" replay "$out/shrunk" --fixed --seeds 1000000000
+timeout --preserve-status --signal TERM 1 "$1" replay "$out/shrunk" --fixed --seeds 1000000000
 [[ $? == 3 ]] || exit 1
 
 timeout --preserve-status --signal INT 2 "$1" sweep zerobus --vary records=1,3000000 --seeds 100 --survive none --out "$out"

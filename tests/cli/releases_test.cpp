@@ -29,7 +29,7 @@ struct Files : Shell {
   }
 };
 
-TEST_CASE_METHOD(Files, "Pulsar's open bugs show unless every fix is asked for") {
+TEST_CASE_METHOD(Files, "Pulsar's open bugs show unless every fix is asked for", "[long]") {
   const auto [line, file, property] = GENERATE(table<std::string, std::string, std::string>({
       {"--faults bookie-error", "managedLedgerDefaultEnsembleSize=3", "no-loss"},
       {"--faults drop", "brokerDeduplicationEnabled=true", "stored-once"},

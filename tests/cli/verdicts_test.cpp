@@ -83,7 +83,7 @@ TEST_CASE_METHOD(Shell, "a version is a release of that product") {
              "refuses every write");
 }
 
-TEST_CASE_METHOD(Shell, "a feature that no file can name leaves undecided what hangs on it") {
+TEST_CASE_METHOD(Shell, "a feature that no file can name leaves undecided what hangs on it", "[long]") {
   write("producer.properties", "transactional.id=a\n");
   const std::string audit = "audit kafka --config producer.properties --seeds 30 --faults crash ";
   check_ends(audit + "--property atomic-transactions", 3, "transaction.version=2");

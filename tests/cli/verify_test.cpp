@@ -199,7 +199,7 @@ TEST_CASE("a history's text cannot begin a line or move the cursor") {
   }
 }
 
-TEST_CASE("a history may have more streams than a run has actors") {
+TEST_CASE("a history may have more streams than a run has actors", "[long]") {
   const Shell shell;
   constexpr int streams = 70'000;
   std::string text = R"({"format": "weir-history", "version": 1, "properties": ["no-loss"]})"
