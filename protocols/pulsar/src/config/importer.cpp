@@ -2,8 +2,7 @@
 
 #include <fmt/format.h>
 
-#include <charconv>
-#include <cmath>
+#include <sstream>
 #include <weir/detail/spelling.hpp>
 
 namespace weir::pulsar {
@@ -67,9 +66,9 @@ void pin_if_positive(Intake& intake, std::string_view key, std::string_view sett
   if (!value) {
     return;
   }
-  const std::string_view text = detail::trim(value->text);
+  std::istringstream text(value->text);
   double number = 0;
-  if (std::from_chars(text.begin(), text.end(), number).ptr != text.end() || !std::isfinite(number)) {
+  if (!detail::trim(value->text).empty() && !(text >> number && (text >> std::ws).eof())) {
     detail::refuse(value->where, fmt::format("{} takes a number", key));
   }
   if (number > 0) {
