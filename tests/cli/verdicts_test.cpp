@@ -124,6 +124,8 @@ TEST_CASE_METHOD(Shell, "the defaults give the true answers", "[long]") {
   const nlohmann::json rows = weir("sweep kafka --vary acks=1,all --property no-loss --shrink 0 --json").json()["rows"];
   CHECK(rows[0]["verdict"] == "fail");
   CHECK(rows[1]["verdict"] == "pass");
+  CHECK_CONTAINS(weir("sweep kafka --vary acks=1 --property no-loss --shrink 0 --seeds 1 --seed 2").out,
+                 "breaks no-loss (in a further run)");
 }
 
 }  // namespace weir::test::verdicts

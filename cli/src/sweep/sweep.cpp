@@ -203,8 +203,9 @@ std::string verdict_text(const CellResult& cell) {
     return "breaks " + cell.breach->violation.property;
   }
   const Samples& survival = cell.samples.at(std::string(survival_metric));
-  return fmt::format("breaks {} ({} of {})", cell.breach->violation.property, std::ranges::count(survival, 0.0),
-                     survival.size());
+  const auto broken = std::ranges::count(survival, 0.0);
+  return fmt::format("breaks {} ({})", cell.breach->violation.property,
+                     broken > 0 ? fmt::format("{} of {}", broken, survival.size()) : "in a further run");
 }
 
 }  // namespace weir::cli
