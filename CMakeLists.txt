@@ -1,12 +1,16 @@
 cmake_minimum_required(VERSION 3.22)
 project(weir VERSION 0.1.0 LANGUAGES CXX)
 
+if(NOT CMAKE_SYSTEM_NAME STREQUAL Linux)
+  message(FATAL_ERROR "Weir needs Linux.")
+endif()
+
 option(WEIR_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
 option(WEIR_BENCHMARKS "Build the benchmarks" OFF)
 option(WEIR_FUZZ "Build the fuzzers, with Clang" OFF)
 option(WEIR_LINT "List the sources that are built elsewhere, for clang-tidy" OFF)
 option(WEIR_UNITY "Compile each target as one unit, which builds from scratch several times faster" ON)
-option(WEIR_STRICT "Treat warnings as errors" OFF)
+option(WEIR_STRICT "Treat warnings and skipped tests as errors" OFF)
 
 set(CMAKE_CXX_EXTENSIONS OFF)
 set(CMAKE_CXX_SCAN_FOR_MODULES OFF)
@@ -24,10 +28,12 @@ include(cmake/dependencies.cmake)
 include(cmake/targets.cmake)
 
 # Each folder sees only the headers of the targets that it links, which enforces the layering.
+add_subdirectory(core)
 add_subdirectory(sim)
 add_subdirectory(model)
 add_subdirectory(properties)
 add_subdirectory(protocols)
+add_subdirectory(tools)
 add_subdirectory(cli)
 
 if(PROJECT_IS_TOP_LEVEL)

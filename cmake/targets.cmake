@@ -16,37 +16,37 @@ function(weir_options target)
   endif()
 endfunction()
 
-# A library from this folder's src/, with its headers in include/.
+# A library of the sources in these folders, or else of all below this one. Others see only its include/.
 function(weir_library name)
-  file(GLOB_RECURSE sources CONFIGURE_DEPENDS src/*.cpp)
+  set(folders ${ARGN})
+  if(NOT folders)
+    set(folders ${CMAKE_CURRENT_SOURCE_DIR})
+  endif()
+  list(TRANSFORM folders APPEND /*.cpp)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
+  list(FILTER sources EXCLUDE REGEX "/main.cpp$")
   add_library(weir_${name} STATIC ${sources})
   add_library(weir::${name} ALIAS weir_${name})
-  target_include_directories(weir_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>)
+  target_include_directories(weir_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)
   set_target_properties(weir_${name} PROPERTIES EXPORT_NAME ${name})
   if(PROJECT_IS_TOP_LEVEL)
     install(TARGETS weir_${name} EXPORT weir INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
     install(DIRECTORY include/ TYPE INCLUDE)
   endif()
-  target_link_libraries(weir_${name} PRIVATE ${WEIR_FMT})
+  target_link_libraries(weir_${name} PRIVATE fmt::fmt)
   weir_options(weir_${name})
 endfunction()
 
-# An optimiser is slow on a large unit, and stops inlining in it. Without one, a single unit is the cheapest.
-function(weir_several_units target)
+# Splits a target in two: the sources that match, and the others. GCC stops inlining in a large unit. A debug build
+# inlines nothing, so there one unit is the cheapest.
+function(weir_split_units target pattern)
   if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
     set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+    get_target_property(sources ${target} SOURCES)
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP others)
+    list(FILTER sources INCLUDE REGEX "${pattern}")
+    set_source_files_properties(${sources} PROPERTIES UNITY_GROUP matched)
   endif()
-endfunction()
-
-# A unit for each folder of a large target.
-function(weir_unit_per_folder target)
-  weir_several_units(${target})
-  get_target_property(sources ${target} SOURCES)
-  foreach(source IN LISTS sources)
-    cmake_path(GET source PARENT_PATH folder)
-    cmake_path(GET folder FILENAME group)
-    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
-  endforeach()
 endfunction()
 
 # For a target on the simulator's hot path, where further inlining is worth the time that it takes.
@@ -57,9 +57,7 @@ function(weir_hot target)
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 endfunction()
 
-# A folder of such a target that runs once, and so is kept out of the hot unit, in which GCC would stop inlining.
-function(weir_cold_folder target folder)
-  get_target_property(sources ${target} SOURCES)
-  list(FILTER sources INCLUDE REGEX "/src/${folder}/[^/]*$")
-  set_source_files_properties(${sources} PROPERTIES UNITY_GROUP ${folder})
+# For a target that is not on that path. It is optimised only enough not to slow the inline functions that it shares.
+function(weir_cold target)
+  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
 endfunction()

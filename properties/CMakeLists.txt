@@ -1,5 +1,3 @@
 weir_library(properties)
-target_link_libraries(weir_properties PUBLIC weir::sim)
+target_link_libraries(weir_properties PUBLIC weir::core)
 weir_hot(weir_properties)
-weir_unit_per_folder(weir_properties)
-target_link_libraries(weir_properties PRIVATE $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

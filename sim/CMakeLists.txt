@@ -1,4 +1,4 @@
 weir_library(sim)
-target_link_libraries(weir_sim PUBLIC Boost::headers Threads::Threads PRIVATE ${CMAKE_DL_LIBS})
+target_link_libraries(weir_sim PUBLIC weir::core Threads::Threads)
 weir_hot(weir_sim)
-weir_unit_per_folder(weir_sim)
+weir_split_units(weir_sim "/sim/engine/")

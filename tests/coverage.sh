@@ -8,7 +8,7 @@ find "$build" -name '*.gcda' -delete
 weir() { "$build/weir" "$@" >output 2>&1 || (($? == 1)) || { cat output && echo "weir $* went wrong" && exit 1; }; }
 
 for protocol in zerobus kafka pulsar differential; do
-  weir run "$protocol" --seeds 3000
+  weir run "$protocol" --seeds 3000 --verbose
   ! grep ' never$' output || exit 1
   weir list settings "$protocol"
 done

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Each of the given builds of weir must give, on three threads, the reports that the first gives on one.
+# Each of the given builds of weir must give, with three jobs, the reports that the first gives on one.
 set -euo pipefail
 out=$(mktemp -d)
 trap 'rm -rf "$out"' EXIT

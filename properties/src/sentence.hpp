@@ -50,10 +50,32 @@ inline std::string phrase(const Judge& /*judge*/, std::string_view words) { retu
 template <class Part>
 using Phrase = std::string;
 
-/// Out of line and with plain arguments, so that a check that passes pays nothing for its sentence.
+inline std::optional<Records> subject_of(RecordName record) { return Records{record.stream, record.number}; }
+inline std::optional<Records> subject_of(const Records& records) {
+  return records.stream.owner ? std::optional(records) : std::nullopt;
+}
+inline std::optional<Records> subject_of(const auto& /*other*/) { return std::nullopt; }
+
+/// A sentence's pattern, with the place of the check that gives it.
 template <class... Part>
-[[gnu::cold, gnu::noinline]] void accuse(Judge& judge, fmt::format_string<Phrase<Part>...> sentence, Part... parts) {
-  judge.violated(fmt::format(sentence, phrase(judge, parts)...));
+struct Accusation {
+  template <std::size_t Size>
+  // NOLINTNEXTLINE(*-explicit-*): it is written as a string literal
+  consteval Accusation(const char (&text)[Size], std::source_location where = std::source_location::current())
+      : pattern(text), place(where) {}
+
+  fmt::format_string<Phrase<Part>...> pattern;
+  std::source_location place;
+};
+
+/// Out of line and with plain arguments, so that a check that passes pays nothing for its sentence. The violation is
+/// about the first record among them.
+template <class... Part>
+[[gnu::cold, gnu::noinline]] void accuse(Judge& judge, std::type_identity_t<Accusation<Part...>> sentence,
+                                         Part... parts) {
+  std::optional<Records> subject;
+  ((subject = subject ? subject : subject_of(parts)), ...);
+  judge.violated(fmt::format(sentence.pattern, phrase(judge, parts)...), subject, sentence.place);
 }
 
 }  // namespace weir::monitors

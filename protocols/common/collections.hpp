@@ -11,7 +11,7 @@ namespace weir::common {
 
 /// For short lists that come and go with each request.
 template <class T>
-using Few = std::vector<T, detail::PoolAllocator<T>>;
+using PooledVector = std::vector<T, detail::PoolAllocator<T>>;
 
 /// A set of servers, each known by a Number below the capacity.
 template <class Id>

@@ -120,8 +120,11 @@ spring.kafka.producer.acks: ${app.level}
 
 TEST_CASE("YAML is never taken for properties") {
   const Shell shell;
-  CHECK(value_of(audit("kafka", {{"settings.txt", "spring:\n  kafka:\n    producer:\n      acks: 1\n"}}), "acks") ==
-        "1");
+  Shell::write("settings.conf", "spring:\n  kafka:\n    producer:\n      acks: 1\n");
+  const std::string command = "audit kafka --config settings.conf --property no-loss --faults none --seeds 1 --json";
+  CHECK_CONTAINS(Shell::weir(command).err, "looks like yaml; rename it, or add --config-format settings.conf=yaml");
+  CHECK(value_of(Shell::weir(command + " --config-format settings.conf=yaml"), "acks") == "1");
+  CHECK_CONTAINS(Shell::weir(command + " --config-format settings.conf=xml").err, "unknown format 'xml'");
 }
 
 TEST_CASE("Strimzi resources give the cluster and its version and its topic") {

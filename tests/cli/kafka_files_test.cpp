@@ -200,7 +200,7 @@ TEST_CASE("with no broker's file a usual cluster is assumed") {
         1);
 }
 
-TEST_CASE("what is not modelled is a doubt about what it bears on and no more") {
+TEST_CASE("what is not modelled is a doubt about what it bears on and no more", "[long]") {
   const Shell shell;
   struct Case {
     std::string key;

@@ -41,7 +41,7 @@ TEST_CASE_METHOD(Files, "Pulsar's open bugs show unless every fix is asked for",
   CHECK(verdict(run + " --fixed", file) == "pass");
 }
 
-TEST_CASE_METHOD(Files, "a wiped bookie is safe only with both settings and a version that has them") {
+TEST_CASE_METHOD(Files, "a wiped bookie is safe only with both settings and a version that has them", "[long]") {
   const std::string run = "run pulsar --seeds 300 --property no-loss --faults disk-loss";
   const std::string both = "dataIntegrityChecking=true\ndataIntegrityStampMissingCookies=true\n";
   CHECK(verdict(run, both) == "pass");
@@ -55,7 +55,7 @@ TEST_CASE_METHOD(Files, "KEY_BASED breaks the order of a stream without any faul
                 "--property stream-order --seeds 1") == "stream-order");
 }
 
-TEST_CASE_METHOD(Files, "only the retry topic keeps the attempts at a message within their limit") {
+TEST_CASE_METHOD(Files, "only the retry topic keeps the attempts at a message within their limit", "[long]") {
   const std::string run =
       "run pulsar --defaults --set subscriptionInitialPosition=Earliest --set subscriptionType=Shared --set "
       "maxRedeliverCount=2 --set poison_every=5 --set records=20 --set negativeAckRedeliveryDelayMicros=1000000 "
@@ -67,7 +67,8 @@ TEST_CASE_METHOD(Files, "only the retry topic keeps the attempts at a message wi
         "bounded-attempts");
 }
 
-TEST_CASE_METHOD(Files, "what a policy takes from a subscription is lost but what waits in its queue is not") {
+TEST_CASE_METHOD(Files, "what a policy takes from a subscription is lost but what waits in its queue is not",
+                 "[long]") {
   const std::string slow =
       "run pulsar --defaults --set subscriptionInitialPosition=Earliest --set processing_time_us=5000000 --faults none "
       "--property at-least-once --seeds 1 --set ";
@@ -78,7 +79,7 @@ TEST_CASE_METHOD(Files, "what a policy takes from a subscription is lost but wha
   CHECK(verdict(slow + policy) == "pass");
 }
 
-TEST_CASE_METHOD(Files, "a dead letter that no subscription keeps is lost") {
+TEST_CASE_METHOD(Files, "a dead letter that no subscription keeps is lost", "[long]") {
   const std::string run = "run pulsar --property dead-letter --faults restart --seeds 200";
   const std::string policy = "subscriptionType=Shared\ndeadLetterPolicy.maxRedeliverCount=1\n";
   CHECK(verdict(run, policy) == "dead-letter");
@@ -99,7 +100,7 @@ TEST_CASE_METHOD(Files, "a Pulsar key that may matter gets no pass and one that 
   CHECK(verdict(run, stock + key) == "inconclusive");
 }
 
-TEST_CASE_METHOD(Files, "the settings in Pulsar's Helm values are read") {
+TEST_CASE_METHOD(Files, "the settings in Pulsar's Helm values are read", "[long]") {
   const std::string run = "run pulsar --seeds 300 --property no-loss --faults power-loss";
   CHECK(verdict(run, R"(bookkeeper: {configData: {journalSyncData: "false"}})", "a.yml") == "no-loss");
   CHECK(verdict(run, R"(bookkeeper: {configData: {journalSyncData: "true"}})", "a.yml") == "pass");

@@ -153,7 +153,7 @@ TEST_CASE_METHOD(Election, "a failure that cannot be stored so that it replays i
 }
 
 TEST_CASE_METHOD(Election, "a campaign that runs out of memory or of time within a handler is inconclusive") {
-  const Output hoarded = elect("run election --set flaw=hoards");
+  const Output hoarded = elect("run election --set flaw=hoards --jobs 8");
   CHECK(hoarded.status == 3);
   CHECK_CONTAINS(hoarded.out, "memory ran out at seed 1");
   const Output hung = elect("run election --set flaw=hangs --time 50ms");

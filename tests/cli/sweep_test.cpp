@@ -1,22 +1,22 @@
+#include <weir/sweep/statistics.hpp>
 #include "cli/shell.hpp"
-#include "sweep/statistics.hpp"
 
 namespace weir::test::sweeps {
 
 const std::string small = "sweep zerobus --set records=20 --seeds 4 --shrink 10ms ";
 
 TEST_CASE("intervals are Student's and pairing cancels what two cells share") {
-  const cli::Samples some{2, 4, std::nullopt, 4, 4, 5, 5, 7, 9};
-  const cli::Estimate mean = cli::mean_of(some).value_or(cli::Estimate{});
+  const tools::Samples some{2, 4, std::nullopt, 4, 4, 5, 5, 7, 9};
+  const tools::Estimate mean = tools::mean_of(some).value_or(tools::Estimate{});
   CHECK(mean.mean == 5);
   CHECK(mean.seeds == 8);
   // t(7) is 2.365, and the standard error is the root of 4/7.
   CHECK(std::abs(mean.interval.value_or(std::pair(0.0, 0.0)).second - 6.7875) < 1e-3);
-  CHECK_FALSE(cli::mean_of({3}).value_or(mean).interval);
+  CHECK_FALSE(tools::mean_of({3}).value_or(mean).interval);
 
-  CHECK(cli::paired_difference({11, 101, 5}, {10, 100, std::nullopt}).value_or(mean).interval == std::pair(1.0, 1.0));
-  CHECK(std::abs(cli::paired_ratio({2, 80}, {1, 10}).value_or(mean).mean - 4) < 1e-9);
-  CHECK_FALSE(cli::paired_ratio({2, 80}, {0, 10}));
+  CHECK(tools::paired_difference({11, 101, 5}, {10, 100, std::nullopt}).value_or(mean).interval == std::pair(1.0, 1.0));
+  CHECK(std::abs(tools::paired_ratio({2, 80}, {1, 10}).value_or(mean).mean - 4) < 1e-9);
+  CHECK_FALSE(tools::paired_ratio({2, 80}, {0, 10}));
 }
 
 TEST_CASE_METHOD(Shell, "a sweep gives each cell the same seeds and the same report on any number of threads") {

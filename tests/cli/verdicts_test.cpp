@@ -70,7 +70,7 @@ TEST_CASE_METHOD(Shell, "an open bug is no pass even if no seed meets it and eve
   check_ends(asked + " --faults none", 0, "PASS");
 }
 
-TEST_CASE_METHOD(Shell, "a version is a release of that product") {
+TEST_CASE_METHOD(Shell, "a version is a release of that product", "[long]") {
   const std::string audit = "audit kafka --seeds 5 --property no-loss --faults none ";
   check_ends(audit + "--broker-version 7.3.2", 2, "Confluent Platform 7.3 is Kafka 3.3");
   check_ends(audit + "--broker-version 3.12", 2, "no release 3.12");

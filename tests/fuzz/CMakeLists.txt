@@ -1,10 +1,9 @@
-function(weir_fuzzer parser folder library)
-  add_executable(fuzz_${parser} ${parser}.cpp ${ARGN})
-  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/${folder}/src)
-  target_link_libraries(fuzz_${parser} PRIVATE ${library} -fsanitize=fuzzer)
+function(weir_fuzzer parser tool)
+  add_executable(fuzz_${parser} ${parser}.cpp)
+  target_include_directories(fuzz_${parser} PRIVATE ${PROJECT_SOURCE_DIR}/tools/${tool})
+  target_link_libraries(fuzz_${parser} PRIVATE weir::${tool} -fsanitize=fuzzer)
   weir_options(fuzz_${parser})
 endfunction()
 
-# Only this parser's own source is built, since instrumenting the whole command takes minutes.
-weir_fuzzer(properties cli weir::sim ${PROJECT_SOURCE_DIR}/cli/src/config/properties.cpp)
-weir_fuzzer(edn properties weir::properties)
+weir_fuzzer(properties config)
+weir_fuzzer(edn verify)

@@ -1,7 +1,7 @@
 // For libFuzzer: the EDN parser, and the analysis behind it, may only refuse.
 #include <weir/errors.hpp>
 
-#include "history/readers.hpp"
+#include "readers.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   std::string text(data, data + size);

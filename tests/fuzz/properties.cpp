@@ -1,12 +1,12 @@
 // For libFuzzer: the parsers of settings files may only refuse.
 #include <weir/errors.hpp>
 
-#include "config/config_file.hpp"
+#include <weir/config/config_file.hpp>
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
   const std::string text(data, data + size);
-  for (const auto parse : {weir::cli::parse_properties, weir::cli::parse_environment,
-                           weir::cli::parse_topic_descriptions, weir::cli::parse_logged_settings}) {
+  for (const auto parse : {weir::tools::parse_properties, weir::tools::parse_environment,
+                           weir::tools::parse_topic_descriptions, weir::tools::parse_logged_settings}) {
     try {
       parse(text, "fuzz");
     } catch (const weir::InputError&) {  // NOLINT(bugprone-empty-catch): a refusal is a right answer

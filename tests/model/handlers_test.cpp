@@ -1,5 +1,5 @@
-// Handlers that break the rules, which a search must neither pass nor hang on.
-#include <thread>
+// Handlers that break the rules, which a search must not pass.
+
 #include <weir/detail/check.hpp>
 #include <weir/errors.hpp>
 
@@ -55,14 +55,6 @@ TEST_CASE("so is a monitor") {
   System system = relay([](Context& ctx, Puppet&) { ctx.report(Mark{}); }, [](Context&) {});
   system.promise(Counting{});
   CHECK_CONTAINS(complaint_about(system), "Counting handles Mark");
-}
-
-TEST_CASE("a handler that never returns is named whether it stalls or a limit comes first") {
-  const System system = relay([](Context&, Puppet&) {}, [](Context&) { std::this_thread::sleep_for(1h); });
-  CHECK(complaint_about(system, {.stall = 200ms}) == "a handler had not returned after 200 ms, where bob handles Note");
-  const CheckResult result = check(system, no_faults(), {}, {.time = 200ms, .stall = 500ms});
-  CHECK(result.verdict == Verdict::inconclusive);
-  CHECK_CONTAINS(result.why_inconclusive, "the time limit was reached, and a handler had not returned");
 }
 
 }  // namespace weir::test::handlers

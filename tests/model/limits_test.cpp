@@ -22,7 +22,7 @@ System endless(std::atomic<bool>* flag = nullptr) {
 }
 
 TEST_CASE("a limit ends a search as inconclusive") {
-  const CheckResult timed = check(endless(), no_faults(), {}, {.jobs = 2, .time = 50ms});
+  const CheckResult timed = check(endless(), no_faults(), {}, {.jobs = 2, .deadline = Deadline::after(50ms)});
   CHECK(timed.verdict == Verdict::inconclusive);
   CHECK_FALSE(timed.complete);
   CHECK_CONTAINS(timed.why_inconclusive, "time limit");
@@ -32,7 +32,7 @@ TEST_CASE("a limit ends a search as inconclusive") {
 
 TEST_CASE("an interrupted search names the field that was growing") {
   std::atomic<bool> interrupted = false;
-  const CheckResult result = check(endless(&interrupted), no_faults(), {}, {.interrupted = &interrupted});
+  const CheckResult result = check(endless(&interrupted), no_faults(), {}, {.deadline = {&interrupted}});
   CHECK(result.why_inconclusive == "interrupted");
   REQUIRE(result.notes.size() == 1);
   CHECK_CONTAINS(result.notes.front(), "bob was still growing, perhaps without bound: its field `heard`");

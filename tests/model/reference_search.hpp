@@ -53,14 +53,14 @@ class ReferenceSearch {
   void expand(std::size_t from, bool checks_progress) {
     for (detail::PlainStep& step : worlds_[from].steps()) {
       std::set<detail::Task> served(step.resets.begin(), step.resets.end());
-      if (step.duty != detail::Duty::optional) {
+      if (step.fairness != detail::Fairness::optional) {
         vertices_[from].enabled.insert(step.task);
         served.insert(step.task);
       }
-      if (step.duty == detail::Duty::eventual) {
+      if (step.fairness == detail::Fairness::eventual) {
         vertices_[from].eventual.insert(step.task);
       }
-      if (step.findings.violation) {
+      if (step.observations.violation) {
         found(vertices_[from].level);
       } else if (!step.is_cut_off()) {
         const auto [known, is_new] = numbers_.try_emplace(step.next.key(), worlds_.size());

@@ -1,5 +1,6 @@
 #include <weir/detail/check.hpp>
 
+#include <weir/detail/simulate.hpp>
 #include "model/random_system.hpp"
 #include "model/reference_search.hpp"
 
@@ -105,7 +106,7 @@ TEST_CASE("every state that the simulator visits within the same budgets is one 
       checked.emplace(actors.begin(), actors.end());
       too_large = ++states > 20'000;
     };
-    const CheckResult result = check(system, rules, {unlimited, 12, 6}, {.interrupted = &too_large, .on_state = keep});
+    const CheckResult result = check(system, rules, {unlimited, 12, 6}, {.deadline = {&too_large}, .on_state = keep});
     RC_PRE(!too_large);
     RC_ASSERT(result.cut_off.total() == 0U);
     for (std::uint64_t seed = 1; seed <= 60; ++seed) {
@@ -113,7 +114,8 @@ TEST_CASE("every state that the simulator visits within the same budgets is one 
       simulate(system, rules, {.seed = seed, .tracer = &snapshots});
       for (const Actors& actors : snapshots.states) {
         if (!checked.contains(actors)) {
-          RC_FAIL("seed " + std::to_string(seed) + " reaches " + detail::describe(actors, system.names()).line());
+          RC_FAIL("seed " + std::to_string(seed) + " reaches " +
+                  detail::describe(&actors, detail::schema_of<Actors>, system.names()).line());
         }
       }
       compared += snapshots.states.size() - 1;

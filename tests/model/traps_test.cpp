@@ -2,6 +2,7 @@
 #include <weir/detail/check.hpp>
 #include <weir/errors.hpp>
 
+#include <weir/detail/simulate.hpp>
 #include "support/puppet.hpp"
 #include "support/test.hpp"
 

@@ -45,7 +45,9 @@ class Mutant:
 
     def __str__(self) -> str:
         original, changed = (" ".join(code.split()) for code in (self.site.original, self.site.changed))
-        return f"{self.name} {self.file}:{self.line} {self.site.kind} `{original}`" + (f" to `{changed}`" * bool(changed))
+        return f"{self.name} {self.file}:{self.line} {self.site.kind} `{original}`" + (
+            f" to `{changed}`" * bool(changed)
+        )
 
 
 def mutants_of(protocol: str, seed: int) -> list[Mutant]:
@@ -65,7 +67,9 @@ def sample_of(mutants: list[Mutant], count: int) -> list[Mutant]:
     sample: list[Mutant] = []
     for mutant in mutants:
         rivals = (other.site for other in sample if other.file == mutant.file)
-        if len(sample) < count and all(site.end <= mutant.site.start or mutant.site.end <= site.start for site in rivals):
+        if len(sample) < count and all(
+            site.end <= mutant.site.start or mutant.site.end <= site.start for site in rivals
+        ):
             sample.append(mutant)
     return sample
 
@@ -99,7 +103,18 @@ def build(mutants: list[Mutant]) -> None:
 def run(target: str, mutant: str, *flags: str) -> tuple[str, str]:
     """What caught it, if anything did, and the digest."""
     done = subprocess.run(
-        [str(SCRATCH / "build" / "weir"), "run", target, "--fixed", "--json", "--shrink", "0", "--out", os.devnull, *flags],
+        [
+            str(SCRATCH / "build" / "weir"),
+            "run",
+            target,
+            "--fixed",
+            "--json",
+            "--shrink",
+            "0",
+            "--out",
+            os.devnull,
+            *flags,
+        ],
         env={**os.environ, "WEIR_MUTANT": mutant},
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (MOST_MEMORY, MOST_MEMORY)),
         capture_output=True,
@@ -125,7 +140,9 @@ def main() -> int:
     parser.add_argument("only", nargs="*", help="protocols, or names of mutants")
     options = parser.parse_args()
 
-    mutants = [mutant for protocol in PROTOCOLS for mutant in sample_of(mutants_of(protocol, options.seed), options.count)]
+    mutants = [
+        mutant for protocol in PROTOCOLS for mutant in sample_of(mutants_of(protocol, options.seed), options.count)
+    ]
     build(mutants)
     with (HERE / "survivors.csv").open(newline="") as file:
         readings = {row["mutant"]: row["reading"] for row in csv.DictReader(file)}

@@ -44,7 +44,10 @@ Judge judged(Monitor monitor, const History& history) {
 template <class Monitor>
 std::string verdict(Monitor monitor, const History& history) {
   const Judge judge = judged(std::move(monitor), history);
-  return judge.violation().value_or(judge.times_exercised() > 0 ? "holds" : "nothing to judge");
+  if (const std::optional<Violation>& violation = judge.violation()) {
+    return violation->sentence;
+  }
+  return judge.times_exercised() > 0 ? "holds" : "nothing to judge";
 }
 
 }  // namespace weir::test::monitoring

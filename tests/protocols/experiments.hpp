@@ -1,6 +1,7 @@
 #pragma once
 
 #include <set>
+#include <weir/detail/campaign.hpp>
 #include <weir/detail/check.hpp>
 #include <weir/detail/metrics.hpp>
 #include <weir/errors.hpp>
@@ -10,6 +11,10 @@
 #include "support/test.hpp"
 
 namespace weir::test {
+
+inline CheckResult check(const Experiment& experiment, const CheckOptions& options) {
+  return weir::check(experiment, experiment.build(experiment.setup(0)), options);
+}
 
 using Pins = std::map<std::string, std::string>;
 

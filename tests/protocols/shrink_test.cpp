@@ -13,22 +13,22 @@ TEST_CASE("a shrunk failure is the same each time and needs every fault that it 
       const Experiment experiment(*protocol, {.bug = Sourced{std::string(bug.name), "test"}});
       const SeedFailure first = run_campaign(experiment, {.seeds = 50'000, .jobs = 2}).failure.value_or(SeedFailure{});
       const std::uint64_t seed = first.seed;
-      const Specimen specimen = shrink(experiment, seed, budget);
-      CHECK(shrink(experiment, seed, budget).script == specimen.script);
-      const System system = experiment.build(experiment.setup_of(specimen.values));
+      const FailingRun failing = shrink(experiment, seed, budget);
+      CHECK(shrink(experiment, seed, budget).script == failing.script);
+      const System system = experiment.build(experiment.setup_of(failing.values));
       const auto breaks = [&](const Script& script) {
         const RunResult run = simulate(system, experiment.rules(), {.script = &script});
         return run.violation.value_or(Violation{}).property == bug.breaks && run.events <= first.events;
       };
-      CHECK(breaks(specimen.script));
-      for (std::ptrdiff_t index = 0; index < std::ssize(specimen.script.faults); ++index) {
-        Script less = specimen.script;
+      CHECK(breaks(failing.script));
+      for (std::ptrdiff_t index = 0; index < std::ssize(failing.script.faults); ++index) {
+        Script less = failing.script;
         less.faults.erase(less.faults.begin() + index);
         CHECK_FALSE(breaks(less));
       }
-      for (const auto& decision : specimen.script.decisions) {
+      for (const auto& decision : failing.script.decisions) {
         if (std::ranges::count(protocol->fault_points, decision.first.purpose, &FaultPoint::name) > 0) {
-          Script less = specimen.script;
+          Script less = failing.script;
           less.decisions.erase(decision.first);
           CHECK_FALSE(breaks(less));
         }

@@ -56,13 +56,11 @@ TEST_CASE("a campaign reports the seeds up to the lowest that fails for any numb
 }
 
 TEST_CASE("a failure is kept although an earlier seed was still running when the campaign was stopped") {
-  std::atomic<bool> stop = false;
   Protocol protocol = protocol_of(rally);
   // The seed with 3 rounds never ends, and the next one fails at once.
-  protocol.build = [&](const Setup& setup) {
-    System system = two_puppets([&stop, endless = setup.read<Options>().rounds == 3](Context& ctx, Puppet&, Cue) {
+  protocol.build = [](const Setup& setup) {
+    System system = two_puppets([endless = setup.read<Options>().rounds == 3](Context& ctx, Puppet&, Cue) {
       endless ? ctx.after(1ms, Tick{}) : ctx.report(Mark{forbidden});
-      stop = stop || !endless;
     });
     system.stop_after(std::uint64_t{1} << 60U);
     return system;
@@ -72,8 +70,8 @@ TEST_CASE("a failure is kept although an earlier seed was still running when the
   while (experiment.setup(seed).read<Options>().rounds != 3 || experiment.setup(seed + 1).read<Options>().rounds == 3) {
     ++seed;
   }
-  const CampaignResult result =
-      run_campaign(experiment, {.first_seed = seed, .seeds = 2, .jobs = 2, .interrupted = &stop});
+  const CampaignResult result = run_campaign(
+      experiment, {.first_seed = seed, .seeds = 2, .jobs = 2, .limits = {.deadline = Deadline::after(1s)}});
   CHECK(result.failure.value_or(SeedFailure{}).seed == seed + 1);
 }
 
@@ -124,23 +122,29 @@ TEST_CASE("a campaign that showed nothing is inconclusive") {
   CHECK(run(protocol, {.seeds = 5}, {.properties = {{"never-forbidden", ""}}}).why_inconclusive ==
         "never-forbidden had nothing to judge");
   const std::atomic<bool> interrupted = true;
-  CHECK(run(protocol, {.seeds = std::uint64_t{1} << 60U, .interrupted = &interrupted}).why_inconclusive ==
+  CHECK(run(protocol, {.seeds = std::uint64_t{1} << 60U, .limits = {.deadline = {&interrupted}}}).why_inconclusive ==
         "interrupted");
   protocol.probes = {&vital};
   CHECK(run(protocol, {.seeds = 5}).why_inconclusive == "this never happened: vital");
 }
 
 TEST_CASE("a fault keeps to its count and its targets") {
-  int most_restarts = 0;
-  const Protocol protocol = protocol_of([&](Context& ctx, Puppet& self, Cue cue) {
-    most_restarts = std::max(most_restarts, cue.is_start() ? cue.number * (ctx.self() == bob ? 1 : 100) : 0);
+  static const Probe second_restart{"second restart"};
+  const Protocol protocol = protocol_of([](Context& ctx, Puppet& self, Cue cue) {
+    ctx.require(!cue.is_start() || cue.number <= (ctx.self() == bob ? 2 : 0), "Only Bob restarts, and at most twice");
+    if (cue.is_start() && cue.number == 2) {
+      ctx.reach(second_restart);
+    }
     if (++self.count < 100) {
       ctx.after(10ms, Tick{});
     }
   });
-  const Tally tally =
-      run(protocol, {.seeds = 200}, {.faults = {{{"crash", ""}}}, .limits = {{"crash", {2, {"bob"}, ""}}}}).tally;
-  CHECK(most_restarts == 2);
+  const CampaignResult result =
+      run(protocol, {.seeds = 200}, {.faults = {{{"crash", ""}}}, .limits = {{"crash", {2, {"bob"}, ""}}}});
+  const Tally& tally = result.tally;
+  CHECK_FALSE(result.failure);
+  CHECK(tally.runs == 200);
+  CHECK(tally.reached(second_restart) > 0);
   CHECK(tally.faults.at(index_of(FaultKind::delay)) == 0);
 }
 

@@ -5,8 +5,6 @@
 
 namespace weir {
 
-using Protocols = std::vector<const Protocol*>;
-
 /// All of Weir's commands, for these protocols. Returns the exit status: 0 holds, 1 violated, 2 bad
 /// input, 3 inconclusive, 4 a fault in Weir or in a model, or nondeterminism.
 int run_command_line(int argc, const char* const* argv, const Protocols& protocols);

@@ -22,8 +22,8 @@ struct Batcher {
 
   struct Queue {
     Partition partition;
-    Few<ConsumerRecord> waiting;
-    std::array<Few<Job>, event_types> batch;  ///< By stage.
+    PooledVector<ConsumerRecord> waiting;
+    std::array<PooledVector<Job>, event_types> batch;  ///< By stage.
     std::optional<Offset> batch_end;
     Valve valve;
   };

@@ -18,8 +18,8 @@ BOOST_DESCRIBE_STRUCT(Quiet, (), (partition))
 struct Chain {
   /// LimitedEventProcessor: it reads its inbox in order, keeps its own events and hands later types on.
   struct Stage {
-    Few<ConsumerRecord> inbox;
-    Few<Job> jobs;
+    PooledVector<ConsumerRecord> inbox;
+    PooledVector<Job> jobs;
     Offset next;  ///< It has been given all before this that concerns it.
     bool is_polling = false;
     Valve valve;

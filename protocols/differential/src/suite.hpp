@@ -16,7 +16,7 @@ struct Suite {
   };
 
   Readers readers;
-  Few<Arrival> arrivals;
+  PooledVector<Arrival> arrivals;
   std::vector<Chain> chains;  ///< By partition.
   bool is_draining = false;
 

@@ -113,7 +113,7 @@ struct TransactionalProcessor {
   ActorId producer;
   ActorId sink;
   std::uint32_t rank = 0;
-  Few<ConsumerRecord> records;
+  PooledVector<ConsumerRecord> records;
   EndTransaction ending;
 
   void on(Context& ctx, const Start& start) const;

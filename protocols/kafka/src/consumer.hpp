@@ -11,7 +11,7 @@ namespace weir::kafka {
 struct Poll {};
 
 struct Polled {
-  Few<ConsumerRecord> records;
+  PooledVector<ConsumerRecord> records;
   GroupMetadata group;
 };
 BOOST_DESCRIBE_STRUCT(Polled, (), (records, group))
@@ -114,7 +114,7 @@ struct Consumer {
   std::uint32_t topics = 0;  ///< How many its subscription names.
   GroupMetadata group;
   std::vector<Owned> owned;  ///< Sorted.
-  Few<ConsumerRecord> buffer;
+  PooledVector<ConsumerRecord> buffer;
   std::optional<Reconcile> pending;
   bool has_tried_last_commit = false;  ///< Before acting on `pending`.
   bool is_polling = false;

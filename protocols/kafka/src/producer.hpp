@@ -58,7 +58,7 @@ struct Producer {
 
   struct Pending {
     Records records;
-    Few<ConsumerRecord> inputs;
+    PooledVector<ConsumerRecord> inputs;
     Sequence sequence;
     std::uint32_t retries = 0;  ///< Counted only if they are limited.
     bool lingers = false;

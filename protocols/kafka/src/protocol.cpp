@@ -4,7 +4,6 @@
 
 #include "applications.hpp"
 #include "assembly.hpp"
-#include "config/config.hpp"
 #include "deployment.hpp"
 #include "open_bugs.hpp"
 
@@ -81,7 +80,7 @@ const Protocol& protocol() {
       .fixes = fixes(),
       .open_bugs = open_bugs(),
       .deployment = {{"default.replication.factor", "3"}, {"min.insync.replicas", "2"}},
-      .importer = &importer(),
+      .settings_files = "kafka",
   };
   return kafka;
 }

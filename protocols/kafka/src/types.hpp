@@ -26,7 +26,7 @@ using BrokerId = Number<struct BrokerIdTag, std::uint8_t>;
 using BrokerSet = IdSet<BrokerId>;
 /// Partitions are numbered through all topics: the inputs in turn, then the output.
 using Partition = Number<struct PartitionTag, std::uint16_t>;
-using Partitions = Few<Partition>;
+using Partitions = PooledVector<Partition>;
 
 constexpr LeaderEpoch no_epoch{-1};
 constexpr Offset unknown_offset{-1};
@@ -77,7 +77,7 @@ struct PartitionOffset {
   [[nodiscard]] std::string text(Names names) const;
 };
 BOOST_DESCRIBE_STRUCT(PartitionOffset, (), (partition, offset, leader_epoch))
-using PartitionOffsets = Few<PartitionOffset>;
+using PartitionOffsets = PooledVector<PartitionOffset>;
 
 void set_offset(PartitionOffsets& offsets, PartitionOffset entry);
 
@@ -92,7 +92,7 @@ struct RecordBatch {
   Sequence sequence;
   CoordinatorEpoch coordinator_epoch;
   BatchKind kind = BatchKind::plain;
-  Few<ConsumerRecord> inputs;  ///< For a processor's output, what each record was made from.
+  PooledVector<ConsumerRecord> inputs;  ///< For a processor's output, what each record was made from.
 
   [[nodiscard]] bool is_marker() const { return !records; }
   [[nodiscard]] std::int32_t size() const { return records ? static_cast<std::int32_t>(records->count) : 1; }

@@ -58,7 +58,7 @@ bool is_aborted(const RecordBatch& batch, std::span<const TransactionSpan> abort
   });
 }
 
-void FetchedPartition::unpack(Context& ctx, Offset position, Few<ConsumerRecord>& records) const {
+void FetchedPartition::unpack(Context& ctx, Offset position, PooledVector<ConsumerRecord>& records) const {
   for (const RecordBatch& batch : batches) {
     if (is_aborted(batch, aborted)) {
       ctx.reach(probes::aborted_skipped);

@@ -95,7 +95,7 @@ struct PartitionBatch {
 BOOST_DESCRIBE_STRUCT(PartitionBatch, (), (partition, batch))
 
 struct Produce {
-  Few<PartitionBatch> batches;
+  PooledVector<PartitionBatch> batches;
   std::uint32_t bytes = 0;
 };
 BOOST_DESCRIBE_STRUCT(Produce, (), (batches, bytes))
@@ -110,7 +110,7 @@ struct ProduceResult {
 BOOST_DESCRIBE_STRUCT(ProduceResult, (), (partition, error, base))
 
 struct ProduceResponse {
-  Few<ProduceResult> results;
+  PooledVector<ProduceResult> results;
 };
 BOOST_DESCRIBE_STRUCT(ProduceResponse, (), (results))
 
@@ -135,7 +135,7 @@ struct ReplicaState {
 BOOST_DESCRIBE_STRUCT(ReplicaState, (), (id, epoch))
 
 struct Fetch {
-  Few<PartitionFetch> partitions;
+  PooledVector<PartitionFetch> partitions;
   std::optional<ReplicaState> replica;  ///< Absent from a consumer's.
   bool read_committed = false;
 };
@@ -162,11 +162,11 @@ struct FetchedPartition {
   Offset high_watermark;
   Offset log_start;
   std::optional<EpochEnd> diverging;
-  Few<RecordBatch> batches;
+  PooledVector<RecordBatch> batches;
   std::vector<TransactionSpan> aborted;
 
   /// What a consumer gets from `position` on: no markers, and nothing that is listed as aborted.
-  void unpack(Context& ctx, Offset position, Few<ConsumerRecord>& records) const;
+  void unpack(Context& ctx, Offset position, PooledVector<ConsumerRecord>& records) const;
 
   [[nodiscard]] std::string text(Names names) const;
 };
@@ -174,7 +174,7 @@ BOOST_DESCRIBE_STRUCT(FetchedPartition, (), (partition, error, high_watermark, l
 
 /// As in a fetch session, a partition with no news is left out.
 struct FetchResponse {
-  Few<FetchedPartition> partitions;
+  PooledVector<FetchedPartition> partitions;
   std::uint32_t bytes = 0;
 };
 BOOST_DESCRIBE_STRUCT(FetchResponse, (), (partitions, bytes))
@@ -185,7 +185,7 @@ struct ListOffsets {
     LeaderEpoch current_leader_epoch;
   };
 
-  Few<Wanted> partitions;
+  PooledVector<Wanted> partitions;
   bool read_committed = false;
 };
 BOOST_DESCRIBE_STRUCT(ListOffsets::Wanted, (), (partition, current_leader_epoch))
@@ -200,7 +200,7 @@ struct ListOffsetsResponse {
     Offset log_end;  ///< As a debugging client may ask for.
   };
 
-  Few<Listed> partitions;
+  PooledVector<Listed> partitions;
 };
 BOOST_DESCRIBE_STRUCT(ListOffsetsResponse::Listed, (), (partition, error, earliest, latest, log_end))
 BOOST_DESCRIBE_STRUCT(ListOffsetsResponse, (), (partitions))

@@ -21,9 +21,9 @@ struct Auditor {
   Index found;  ///< The end of what it has reported.
   // Of one pass over the ledgers.
   Index position;
-  Few<LedgerInfo> unread;  ///< Descending, down to the one that is being read.
-  Index drained;           ///< What the subscription had acknowledged when the pass began.
-  LedgerInfo closed;       ///< The owner's word on a last ledger whose end the list does not have yet.
+  PooledVector<LedgerInfo> unread;  ///< Descending, down to the one that is being read.
+  Index drained;                    ///< What the subscription had acknowledged when the pass began.
+  LedgerInfo closed;                ///< The owner's word on a last ledger whose end the list does not have yet.
   std::uint32_t busy_consumers = 0;
 
   void on(Context& ctx, const FinalRead& read) const;

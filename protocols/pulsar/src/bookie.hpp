@@ -44,11 +44,11 @@ struct Bookie {
 
     [[nodiscard]] const Entry* find(EntryId entry) const;
   };
-  using Replies = Few<std::pair<ActorId, Value>>;
+  using Replies = PooledVector<std::pair<ActorId, Value>>;
 
-  std::vector<Ledger> ledgers;     ///< Ascending.
-  Few<JournalRecord> write_cache;  ///< Adds that skipped the journal.
-  bool has_unsynced = false;       ///< Written since the last sync began.
+  std::vector<Ledger> ledgers;              ///< Ascending.
+  PooledVector<JournalRecord> write_cache;  ///< Adds that skipped the journal.
+  bool has_unsynced = false;                ///< Written since the last sync began.
   bool is_syncing = false;
   bool has_cookie = false;
   Replies after_this_sync;

@@ -10,7 +10,7 @@ void watch_bookie(Context& ctx, BookieId bookie) {
 }  // namespace
 
 void BookiePool::expect(Context& ctx, BookieId bookie, const Request& request) {
-  Few<Request>& requests = unanswered[bookie.value];
+  PooledVector<Request>& requests = unanswered[bookie.value];
   requests.push_back(request);
   if (requests.size() == 1) {
     watch_bookie(ctx, bookie);
@@ -33,7 +33,7 @@ void BookiePool::read(Context& ctx, BookieId bookie, const ReadRequest& request)
 }
 
 bool BookiePool::take_answer(Context& ctx, BookieId bookie, const Request& request) {
-  Few<Request>& requests = unanswered[bookie.value];
+  PooledVector<Request>& requests = unanswered[bookie.value];
   const auto found = std::ranges::find(requests, request);
   if (found == requests.end()) {
     return false;

@@ -23,7 +23,7 @@ struct BookiePool {
     bool operator==(const Request&) const = default;
   };
 
-  std::vector<Few<Request>> unanswered;  ///< By bookie, the oldest first.
+  std::vector<PooledVector<Request>> unanswered;  ///< By bookie, the oldest first.
   BookieSet down;
 
   void add(Context& ctx, BookieId bookie, const AddRequest& request);

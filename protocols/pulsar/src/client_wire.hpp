@@ -103,7 +103,7 @@ BOOST_DESCRIBE_STRUCT(CommandMessage, (), (message, epoch, bytes))
 struct CommandAck {
   Partition partition;
   std::optional<Index> cumulative;  ///< This message and all before it.
-  Few<Index> individual;
+  PooledVector<Index> individual;
 };
 BOOST_DESCRIBE_STRUCT(CommandAck, (), (partition, cumulative, individual))
 

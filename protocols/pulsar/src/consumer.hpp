@@ -76,9 +76,9 @@ struct Consumer {
   Life life = Life::unsubscribed;
   bool application_waits = false;
   std::vector<Lane> lanes;
-  Few<Message> queue;
-  Few<Message> tracked;  ///< For the ack timeout.
-  Few<Republished> republishing;
+  PooledVector<Message> queue;
+  PooledVector<Message> tracked;  ///< For the ack timeout.
+  PooledVector<Republished> republishing;
 
   void on(Context& ctx, const Receive& receive);
   void on(Context& ctx, const Acknowledge& acknowledge);

@@ -14,7 +14,7 @@ struct Deduplication {
     SequenceId highest_persisted = no_sequence;
   };
 
-  Few<Sequences> producers;
+  PooledVector<Sequences> producers;
   std::uint32_t entries_since_snapshot = 0;
 
   /// Takes the snapshot, and replays the entries after it.

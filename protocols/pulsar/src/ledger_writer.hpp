@@ -23,7 +23,7 @@ struct LedgerWriter {
   Ensemble ensemble;  ///< Where adds go.
   Fragment proposed;
   EntryId last_add_confirmed = no_entry;
-  Few<PendingAdd> pending;
+  PooledVector<PendingAdd> pending;
   BookieSet failed;  ///< Never chosen again for this ledger.
 
   void create(Context& ctx, const BookiePool& pool);

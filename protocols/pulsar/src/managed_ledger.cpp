@@ -180,7 +180,7 @@ void ManagedLedger::on_closed(Context& ctx) {
   create_ledger(ctx);
 }
 
-Few<ManagedLedger::Write> ManagedLedger::fail_writes() {
+PooledVector<ManagedLedger::Write> ManagedLedger::fail_writes() {
   phase = Phase::failed;
   return std::exchange(writes, {});
 }

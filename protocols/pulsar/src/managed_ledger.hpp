@@ -26,10 +26,10 @@ struct ManagedLedger {
   // Of the next update.
   LedgerId changed_from = no_ledger;
   LedgerId trimmed_through = no_ledger;
-  Few<Entry> trimmed;
+  PooledVector<Entry> trimmed;
   LedgerId latest = no_ledger;
   std::vector<Entry> entries;  ///< All that are confirmed and not deleted.
-  Few<Write> writes;
+  PooledVector<Write> writes;
   std::uint32_t writes_handed_over = 0;
   std::uint32_t room = 0;  ///< For further entries in the current ledger.
   // Closed ledgers up to the first are older than the retention time, and up to the second will be next.
@@ -55,7 +55,7 @@ struct ManagedLedger {
   void append(Context& ctx, const Batch& batch, ConnectionId reply_to);
   Write take_confirmed(Context& ctx);
   void on_closed(Context& ctx);
-  Few<Write> fail_writes();
+  PooledVector<Write> fail_writes();
   /// Hands waiting writes to the current ledger, or gets one that takes them.
   void advance(Context& ctx);
   void roll_over(Context& ctx);

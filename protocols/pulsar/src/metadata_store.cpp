@@ -76,8 +76,8 @@ void MetadataStore::on(Context& ctx, const UpdateTopic& request) {
            TopicVersion{request.partition, stored.version, stored.last_ledger(), stored.cursor.has_value()});
 }
 
-void MetadataStore::relist(Context& ctx, Few<LedgerInfo>& list, const UpdateTopic& request) {
-  const Few<LedgerInfo>& tail = request.info.ledgers;
+void MetadataStore::relist(Context& ctx, PooledVector<LedgerInfo>& list, const UpdateTopic& request) {
+  const PooledVector<LedgerInfo>& tail = request.info.ledgers;
   const auto remove = [&](auto first, auto end) {
     for (const LedgerInfo& ledger : std::ranges::subrange(first, end)) {
       if (!std::ranges::binary_search(tail, ledger.id, {}, &LedgerInfo::id)) {
@@ -125,7 +125,7 @@ void MetadataStore::reassign_orphans(Context& ctx) {
   std::vector<ActorId> live = options(ctx).broker_actors;
   std::erase_if(live, [&](ActorId broker) { return contains(without_session, broker); });
   const Term next = owners.latest + 1;
-  Few<ActorId> heirs;
+  PooledVector<ActorId> heirs;
   for (std::size_t partition = 0; partition < topics.size() && !live.empty(); ++partition) {
     if (Ownership& owner = owners.by_partition[partition]; !contains(live, owner.broker)) {
       owner = {live[partition % live.size()], next};

@@ -17,7 +17,7 @@ struct MetadataStore {
   struct Cookie {
     bool has_data = false;
     bool is_running = false;
-    Few<LedgerId> limbo;
+    PooledVector<LedgerId> limbo;
   };
 
   explicit MetadataStore(const Options& option);
@@ -25,7 +25,7 @@ struct MetadataStore {
   std::vector<LedgerMetadata> ledgers;
   std::vector<TopicInfo> topics;
   Owners owners;
-  Few<ActorId> without_session;
+  PooledVector<ActorId> without_session;
   std::vector<Cookie> cookies;
 
   static void on(Context& ctx, const Start& start);
@@ -45,7 +45,7 @@ struct MetadataStore {
   void on(Context& ctx, const CheckIntegrity& check);
 
  private:
-  void relist(Context& ctx, Few<LedgerInfo>& list, const UpdateTopic& request);
+  void relist(Context& ctx, PooledVector<LedgerInfo>& list, const UpdateTopic& request);
   void delete_ledger(Context& ctx, LedgerId ledger);
   void reassign_orphans(Context& ctx);
   Cookie& cookie_of_sender(const Context& ctx) { return cookies[options(ctx).bookie_at(ctx.sender()).value]; }

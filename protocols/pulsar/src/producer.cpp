@@ -17,8 +17,8 @@ void watch_oldest(Context& ctx, Partition partition) {
 }
 
 // The keys go out in the order of their last messages. An entry holds consecutive records, so a key may take several.
-Few<Records> split_by_key(const Options& option, const Records& records) {
-  Few<Records> runs;
+PooledVector<Records> split_by_key(const Options& option, const Records& records) {
+  PooledVector<Records> runs;
   boost::container::flat_map<Key, std::uint32_t> last;
   for (Records record{records.stream, records.first}; record.first < records.end(); ++record.first) {
     last[option.key_of(record)] = record.first;

@@ -41,7 +41,7 @@ struct Producer {
   struct Lane {
     BrokerLink link;
     Records open_batch;
-    Few<Batch> pending;  ///< With sequence ids that count from 0 in this life.
+    PooledVector<Batch> pending;  ///< With sequence ids that count from 0 in this life.
     /// One past the broker's last id when the producer was created. It is added to every id that is sent.
     std::optional<SequenceId> first_sequence;
     bool has_begun = false;

@@ -8,7 +8,6 @@
 #include "bookie.hpp"
 #include "bookkeeper.hpp"
 #include "broker.hpp"
-#include "config/importer.hpp"
 #include "metadata_store.hpp"
 
 namespace weir::pulsar {
@@ -173,7 +172,7 @@ const Protocol& protocol() {
       .build = build,
       .fixes = catalogue().fixes(),
       .open_bugs = open_bugs(),
-      .importer = &importer(),
+      .settings_files = "pulsar",
   };
   return pulsar;
 }

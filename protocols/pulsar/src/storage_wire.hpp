@@ -101,7 +101,7 @@ struct UpdateTopic {
   TopicInfo info;  ///< Its ledgers replace those from `changed_from` on.
   LedgerId changed_from;
   LedgerId trimmed_through;
-  Few<Entry> trimmed;  ///< What those ledgers held, for the monitors.
+  PooledVector<Entry> trimmed;  ///< What those ledgers held, for the monitors.
 };
 BOOST_DESCRIBE_STRUCT(UpdateTopic, (), (partition, info, changed_from, trimmed_through, trimmed))
 
@@ -127,7 +127,7 @@ BOOST_DESCRIBE_STRUCT(SessionHeartbeat, (), (known))
 
 struct Owners {
   Term latest;
-  Few<Ownership> by_partition;
+  PooledVector<Ownership> by_partition;
 };
 BOOST_DESCRIBE_STRUCT(Owners, (), (latest, by_partition))
 
@@ -157,7 +157,7 @@ BOOST_DESCRIBE_STRUCT(CheckIntegrity, (), (journal_is_empty))
 
 /// The ledgers of which the bookie may have lost entries or a fence.
 struct Limbo {
-  Few<LedgerId> ledgers;
+  PooledVector<LedgerId> ledgers;
 };
 BOOST_DESCRIBE_STRUCT(Limbo, (), (ledgers))
 

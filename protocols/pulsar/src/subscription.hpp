@@ -16,17 +16,17 @@ struct Subscription {
     ConnectionId connection;
     std::int32_t permits = 0;
     ConsumerEpoch epoch;
-    Few<Unacked> unacked;  ///< For the shared types.
+    PooledVector<Unacked> unacked;  ///< For the shared types.
     Index joined_at;
   };
 
   IndexSet acked;  ///< Its prefix ends at the mark-delete position.
   Index read_position;
-  Few<Subscriber> consumers;  ///< By name.
-  ConnectionId active;        ///< For Exclusive and Failover.
-  std::uint32_t turn = 0;     ///< For Shared.
-  Few<Unacked> replay;        ///< Ascending.
-  Few<std::pair<Index, std::uint32_t>> redelivery_counts;
+  PooledVector<Subscriber> consumers;  ///< By name.
+  ConnectionId active;                 ///< For Exclusive and Failover.
+  std::uint32_t turn = 0;              ///< For Shared.
+  PooledVector<Unacked> replay;        ///< Ascending.
+  PooledVector<std::pair<Index, std::uint32_t>> redelivery_counts;
 
   [[nodiscard]] Index first_unacked() const { return {acked.prefix}; }
   void open(const ManagedLedger& ledger, const IndexSet& cursor);

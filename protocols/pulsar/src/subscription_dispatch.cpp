@@ -116,7 +116,7 @@ void Subscription::dispatch_shared(Context& ctx, const ManagedLedger& ledger) {
   if (!anyone_has_room()) {
     return;
   }
-  Few<Key> held_back;
+  PooledVector<Key> held_back;
   const auto hand_out = [&](const Unacked& entry) {
     if (contains(held_back, entry.key)) {
       return false;

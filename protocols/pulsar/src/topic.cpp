@@ -96,7 +96,7 @@ void Topic::on(Context& ctx, const EntryConfirmed& confirmed) {
 
 // Sends that are on their way must not be stored ahead of those that failed.
 void Topic::on_storage_error(Context& ctx) {
-  const Few<ManagedLedger::Write> failed = ledger.fail_writes();
+  const PooledVector<ManagedLedger::Write> failed = ledger.fail_writes();
   deduplication.reset_pushed();
   if (mistakes(ctx).no_fence_after_write_error) {
     for (const auto& [entry, reply_to] : failed) {
@@ -121,7 +121,7 @@ bool Topic::on(Context& ctx, const TopicVersion& stored) {
   }
   if (!std::exchange(is_loaded, true)) {
     deduplication.load(ctx, ledger);
-    for (const Publisher& producer : Few<Publisher>(producers)) {
+    for (const Publisher& producer : PooledVector<Publisher>(producers)) {
       greet_producer(ctx, producer);
     }
   }

@@ -19,8 +19,8 @@ struct Topic {
   bool has_subscription = false;  ///< The store has its cursor.
   Deduplication deduplication;
   Subscription subscription;
-  Few<Publisher> producers;
-  Few<ConnectionId> waiting_consumers;
+  PooledVector<Publisher> producers;
+  PooledVector<ConnectionId> waiting_consumers;
   Index expiring;  ///< The messages before it are older than the TTL once the chore is due.
 
   void add_producer(Context& ctx, const Publisher& producer);

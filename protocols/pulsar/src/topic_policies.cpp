@@ -74,7 +74,7 @@ Index Topic::consumed(const Options& option) const {
 
 void Topic::schedule_trim(Context& ctx) const {
   const Options& option = options(ctx);
-  const Few<LedgerInfo>& ledgers = ledger.info.ledgers;
+  const PooledVector<LedgerInfo>& ledgers = ledger.info.ledgers;
   if ((option.retention_time || option.retention_megabytes) && ledgers.size() > 1 &&
       ledgers.front().end <= consumed(option)) {
     Chore{partition, Chore::Kind::trim}.schedule_once(ctx, option.retention_check);

@@ -76,7 +76,7 @@ struct EntryAddress {
 };
 BOOST_DESCRIBE_STRUCT(EntryAddress, (), (ledger, entry))
 
-using Ensemble = Few<BookieId>;
+using Ensemble = PooledVector<BookieId>;
 
 struct Fragment {
   EntryId first;
@@ -94,7 +94,7 @@ struct LedgerMetadata {
   Version version;
   LedgerState state = LedgerState::OPEN;
   EntryId last_entry = no_entry;  ///< Once it is closed.
-  Few<Fragment> fragments;
+  PooledVector<Fragment> fragments;
 
   [[nodiscard]] const Ensemble& ensemble_of(EntryId entry) const;
   [[nodiscard]] const Ensemble& last_ensemble() const { return fragments.back().ensemble; }
@@ -117,7 +117,7 @@ BOOST_DESCRIBE_STRUCT(LedgerInfo, (), (id, end))
 /// The highest sequence id of each producer among the messages before `end`.
 struct DeduplicationSnapshot {
   Index end;
-  Few<std::pair<ProducerName, SequenceId>> persisted;
+  PooledVector<std::pair<ProducerName, SequenceId>> persisted;
 };
 BOOST_DESCRIBE_STRUCT(DeduplicationSnapshot, (), (end, persisted))
 
@@ -125,7 +125,7 @@ BOOST_DESCRIBE_STRUCT(DeduplicationSnapshot, (), (end, persisted))
 struct TopicInfo {
   Version version;
   Index start;  ///< What lay before has been deleted.
-  Few<LedgerInfo> ledgers;
+  PooledVector<LedgerInfo> ledgers;
   std::optional<IndexSet> cursor;  ///< What the subscription has acknowledged, if there is one.
   DeduplicationSnapshot snapshot;
 

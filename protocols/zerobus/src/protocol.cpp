@@ -120,7 +120,7 @@ const Protocol& service() {
     service.fixes.clear();
     service.open_bugs.clear();
     service.build = build_service;
-    service.importer = nullptr;
+    service.settings_files = {};
     return service;
   }();
   return alone;
@@ -164,7 +164,7 @@ const Protocol& protocol() {
       .build = build,
       .fixes = catalogue().fixes(),
       .open_bugs = open_bugs(),
-      .importer = &importer(),
+      .settings_files = "zerobus",
   };
   return zerobus;
 }

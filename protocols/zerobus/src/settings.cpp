@@ -73,8 +73,8 @@ void add_sdk(SettingsTable<Options>& table) {
 }
 
 void add_server(SettingsTable<Options>& table) {
-  const std::vector amounts{Amount::all, Amount::least, Amount::any};
-  const std::vector habits{Habit::never, Habit::always, Habit::sometimes};
+  const std::vector amounts{Extent::all, Extent::least, Extent::any};
+  const std::vector habits{Frequency::never, Frequency::always, Frequency::sometimes};
   table.add(&Options::group_commit, "server.group_commit_ms", "How long a group gathers before it is written",
             {.most = day_ms, .usual = 50, .varied = {0, 2, 50, 200}});
   table.add(&Options::sync_time, "server.sync_ms", "A sync takes from half of this to one and a half times it",
@@ -83,20 +83,22 @@ void add_server(SettingsTable<Options>& table) {
             {.most = day_ms, .usual = 50, .varied = {0, 5, 50, 300}});
   table.add(
       &Options::ack_covers, "server.ack_covers", "How much of the durable prefix one ack covers",
-      {.usual = Amount::all, .varied = {Amount::all, Amount::all, Amount::least, Amount::any}, .checked = Amount::any});
+      {.usual = Extent::all, .varied = {Extent::all, Extent::all, Extent::least, Extent::any}, .checked = Extent::any});
   table.add(&Options::fails_on_offset_gap, "server.fails_on_offset_gap",
             "Whether a gap or repeat in wire offsets ends the connection",
-            {.usual = Habit::always, .varied = habits, .checked = Habit::sometimes});
+            {.usual = Frequency::always, .varied = habits, .checked = Frequency::sometimes});
   table.add(&Options::keeps_at_disconnect, "server.keeps_at_disconnect",
-            "How much unwritten data outlives its connection", {.usual = Amount::any, .varied = amounts});
+            "How much unwritten data outlives its connection", {.usual = Extent::any, .varied = amounts});
   table.add(&Options::keeps_before_rejection, "server.keeps_before_rejection",
-            "How much unwritten data before a rejected record survives", {.usual = Amount::any, .varied = amounts});
+            "How much unwritten data before a rejected record survives", {.usual = Extent::any, .varied = amounts});
   table.add(&Options::fences_old_connection, "server.fences_old_connection",
             "Whether a client's new connection ends its older ones",
-            {.usual = Habit::never, .varied = habits, .checked = Habit::sometimes});
-  table.add(
-      &Options::expires_streams, "server.expires_streams", "Whether a persistent stream is gone when it is resumed",
-      {.usual = Habit::never, .varied = {Habit::never, Habit::never, Habit::sometimes}, .checked = Habit::sometimes});
+            {.usual = Frequency::never, .varied = habits, .checked = Frequency::sometimes});
+  table.add(&Options::expires_streams, "server.expires_streams",
+            "Whether a persistent stream is gone when it is resumed",
+            {.usual = Frequency::never,
+             .varied = {Frequency::never, Frequency::never, Frequency::sometimes},
+             .checked = Frequency::sometimes});
   table.add(&Options::recovery_time, "server.recovery_ms", "From a restart to the sync of the log that it finds",
             {.most = day_ms, .usual = 200, .varied = {0, 200, 1000, 4000}, .checked = 0});
   table.add(&Options::rotation_interval, "server.rotation_interval_ms", "A connection's age at its close signal",
@@ -107,12 +109,12 @@ void add_server(SettingsTable<Options>& table) {
             {.most = day_ms, .usual = 10'000, .varied = {0, 100, 10'000}});
   table.add(&Options::accepts_while_closing, "server.accepts_while_closing",
             "Whether data is still taken after a close signal",
-            {.usual = Habit::always, .varied = habits, .checked = Habit::sometimes});
+            {.usual = Frequency::always, .varied = habits, .checked = Frequency::sometimes});
   table.add(&Options::materialise_delay, "server.materialise_delay_ms", "From durable to queryable",
             {.most = day_ms, .usual = 5000, .varied = {20, 5000, 5000, 30'000}});
   table.add(&Options::materialise_covers, "server.materialise_covers",
             "How much of the durable log one table commit takes",
-            {.usual = Amount::all, .varied = {Amount::all, Amount::any}, .checked = Amount::any});
+            {.usual = Extent::all, .varied = {Extent::all, Extent::any}, .checked = Extent::any});
   table.add(&Options::latency, "network.latency_us",
             "One way; each message takes from half of this to one and a half times it",
             {.least = 2, .most = minute_us, .usual = 1000, .varied = {200, 1000, 40'000}});

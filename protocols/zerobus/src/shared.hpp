@@ -36,21 +36,20 @@ constexpr std::chrono::seconds recreate_pause{5};
 std::vector<Setting> settings();
 const common::Catalogue<Mistakes>& catalogue();
 std::vector<OpenBug> open_bugs();
-const detail::Importer& importer();
 Mistakes mistakes_of(const Setup& setup);
 
 inline const Options& options(const Context& ctx) { return ctx.settings<Options>(); }
 inline const Mistakes& mistakes(const Context& ctx) { return options(ctx).mistakes; }
 
-inline bool decide(Context& ctx, Habit habit) {
-  return habit == Habit::sometimes ? ctx.choose(2) == 1 : habit == Habit::always;
+inline bool decide(Context& ctx, Frequency habit) {
+  return habit == Frequency::sometimes ? ctx.choose(2) == 1 : habit == Frequency::always;
 }
 
-inline std::uint32_t decide(Context& ctx, Amount amount, std::uint32_t least, std::uint32_t all) {
-  if (amount == Amount::any && all > least) {
+inline std::uint32_t decide(Context& ctx, Extent amount, std::uint32_t least, std::uint32_t all) {
+  if (amount == Extent::any && all > least) {
     return all - ctx.choose(all - least + 1);
   }
-  return amount == Amount::least ? least : all;
+  return amount == Extent::least ? least : all;
 }
 
 /// Handles the timer at once if it takes no time, and otherwise leaves one that is running alone.

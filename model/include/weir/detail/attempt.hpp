@@ -7,7 +7,7 @@ namespace weir::detail {
 /// A fair run keeps no task waiting for ever: a timer, one direction of a link, a disk, a restart.
 using Task = std::uint64_t;
 
-enum class Duty : std::uint8_t {
+enum class Fairness : std::uint8_t {
   work,        ///< Must happen, and while it can, the system is not idle.
   keep_alive,  ///< Must happen, and goes on in an idle system.
   eventual,    ///< Must happen, but may take longer than any timeout: a restart, a repair, a free timeout.
@@ -15,14 +15,14 @@ enum class Duty : std::uint8_t {
 };
 
 /// What an attempt needs to know about the world that it starts from.
-class Surroundings {
+class StateView {
  public:
   virtual const Value& cell(Cell cell) = 0;
   /// Whether only keep-alives remain, none of which resets this timeout.
   virtual bool is_idle(Task timeout) = 0;
 
  protected:
-  ~Surroundings() = default;
+  ~StateView() = default;
 };
 
 /// One way through the steps that a cell offers. Every outcome is a function of the answers to the
@@ -43,8 +43,7 @@ class Attempt {
   };
 
   /// Follows `choices`, then takes 0 at every further choice.
-  Attempt(const Layout& layout, Surroundings& surroundings, std::span<const std::uint32_t> choices,
-          const Options& options);
+  Attempt(const Layout& layout, StateView& view, std::span<const std::uint32_t> choices, const Options& options);
   void run(Cell source);
 
   template <class T>
@@ -64,11 +63,11 @@ class Attempt {
 
   std::vector<Question> questions;
   bool enabled = false;  ///< False if this way leads to no step.
-  Duty duty = Duty::optional;
+  Fairness fairness = Fairness::optional;
   Task task = 0;
   std::map<Cell, Value> written;
   std::map<Cell, std::vector<Value>> posts;
-  Findings findings;
+  Observations observations;
   std::vector<Task> resets;  ///< The timers that the step armed or cancelled, whose wait starts anew.
   bool heals = false;
   bool completes = false;
@@ -86,7 +85,7 @@ class Attempt {
   Value& write_value(Cell cell);
 
   const Layout* layout_;
-  Surroundings* surroundings_;
+  StateView* state_;
   std::span<const std::uint32_t> choices_;
   Options options_;
   std::vector<const Value*> seen_;

@@ -33,22 +33,22 @@ struct NodeCell {
 };
 BOOST_DESCRIBE_STRUCT(NodeCell, (), (up, incarnation))
 
-struct Parcel {
+struct InFlightMessage {
   Value message;
   bool keep_alive = false;
-  bool fated = false;  ///< A fault has made or moved it, so it meets no other.
-  bool echo = false;   ///< It has arrived once, so nothing says that it must again.
+  bool has_met_fault = false;  ///< A fault has made or moved it, so it meets no other.
+  bool echo = false;           ///< It has arrived once, so nothing says that it must again.
 
-  bool operator==(const Parcel&) const = default;
-  std::strong_ordering operator<=>(const Parcel&) const = default;
+  bool operator==(const InFlightMessage&) const = default;
+  std::strong_ordering operator<=>(const InFlightMessage&) const = default;
 };
-BOOST_DESCRIBE_STRUCT(Parcel, (), (message, keep_alive, fated, echo))
+BOOST_DESCRIBE_STRUCT(InFlightMessage, (), (message, keep_alive, has_met_fault, echo))
 
 struct DatagramCell {
-  std::vector<Parcel> queue;
-  std::multiset<Parcel> strays;  ///< These keep no order.
+  std::vector<InFlightMessage> queue;
+  std::multiset<InFlightMessage> unordered;  ///< These keep no order.
 };
-BOOST_DESCRIBE_STRUCT(DatagramCell, (), (queue, strays))
+BOOST_DESCRIBE_STRUCT(DatagramCell, (), (queue, unordered))
 
 /// A reset is sure to reach the other end. Of a silent break the ends may never learn.
 enum class Break : std::uint8_t { none, reset, silent };
@@ -56,7 +56,7 @@ BOOST_DESCRIBE_ENUM(Break, none, reset, silent)
 
 struct ConnectionEnd {
   bool open = false;
-  std::vector<Parcel> inbound;
+  std::vector<InFlightMessage> inbound;
 };
 BOOST_DESCRIBE_STRUCT(ConnectionEnd, (), (open, inbound))
 
@@ -100,10 +100,10 @@ BOOST_DESCRIBE_STRUCT(CutsCell, (), (cuts))
 // Changes that a step makes to a cell without looking at it. A monitor's are the facts themselves.
 
 struct Transmit {
-  Parcel parcel;
+  InFlightMessage in_flight;
   bool to_acceptor = false;
 };
-BOOST_DESCRIBE_STRUCT(Transmit, (), (parcel, to_acceptor))
+BOOST_DESCRIBE_STRUCT(Transmit, (), (in_flight, to_acceptor))
 
 struct CloseEnd {
   bool of_acceptor = false;

@@ -19,14 +19,11 @@ struct CheckOptions {
   bool reduction = true;  ///< Take two steps that commute in one order only.
   /// Find a shortest way to this probe. The search then includes the observers that have state.
   const Probe* witness = nullptr;
-  std::optional<std::chrono::milliseconds> time;
+  Deadline deadline;
   std::optional<std::uint64_t> max_memory_bytes;  ///< Absent: most of what the machine has free.
-  const std::atomic<bool>* interrupted = nullptr;
   std::function<void(const CheckProgress&)> on_progress;
   /// Gets each state's actors, by id; a stopped actor is empty. Called by one thread at a time.
   std::function<void(std::span<const Value>)> on_state;
-  /// How long a handler may take.
-  std::chrono::milliseconds stall = usual_stall;
   /// Ends the search after the level that passes this count, which is the same on every machine.
   std::optional<std::uint64_t> max_states;
 };
@@ -70,11 +67,11 @@ struct CheckResult {
   double collision_chance = 0;
 };
 
-/// Explores every interleaving within the bounds, breadth first. A rule's `count` is its budget.
+/// Explores every interleaving within the bounds, breadth first, in this process. A rule's `count` is its budget.
 CheckResult check(const System& system, const FaultRules& rules, const Bounds& bounds, const CheckOptions& options);
 
-/// The same for an experiment made with Driver::checker. A pass that shows nothing is inconclusive.
-CheckResult check(const Experiment& experiment, const CheckOptions& options);
+/// The same for the system of an experiment made with Driver::checker. A pass that shows nothing is inconclusive.
+CheckResult check(const Experiment& experiment, const System& system, const CheckOptions& options);
 
 constexpr std::size_t max_dot_states = 2000;
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <weir/detail/activity.hpp>
 #include <weir/detail/cells.hpp>
 #include <weir/detail/routes.hpp>
 #include <weir/detail/steps.hpp>
@@ -10,7 +11,7 @@ namespace weir::detail {
 enum class CutOff : std::uint8_t { none, queue, connections, by_protocol };
 
 /// What a step brought to light. None of it is part of a state.
-struct Findings {
+struct Observations {
   std::optional<Violation> violation;
   CutOff cut_off = CutOff::none;
   std::vector<std::uint32_t> exercised;  ///< Indices of monitors, each once.
@@ -58,16 +59,18 @@ class Layout {
   /// An actor has come to this fault point with a budget to spend on it.
   void note_chance(std::size_t rule) const { had_chance_[rule].store(true, std::memory_order_relaxed); }
   [[nodiscard]] bool had_chance(std::size_t rule) const { return had_chance_[rule]; }
+  void note_assertion() const { has_asserted_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool has_asserted() const { return has_asserted_; }
 
-  void apply(Cell cell, Value& value, const Value& change, Findings& findings) const;
+  void apply(Cell cell, Value& value, const Value& change, Observations& observations) const;
 
  private:
   Cell add(const CellName& name, Value blank);
   void add_nodes();
   void add_links();
   void add_controls();
-  void judge(std::uint32_t index, Value& monitor, const Value& fact, Findings& findings) const;
-  void enqueue(std::vector<Parcel>& queue, const Parcel& parcel, Findings& findings) const;
+  void judge(std::uint32_t index, Value& monitor, const Value& fact, Observations& observations) const;
+  void enqueue(std::vector<InFlightMessage>& queue, const InFlightMessage& in_flight, Observations& observations) const;
 
   const System* system_;
   const FaultRules* rules_;
@@ -83,6 +86,7 @@ class Layout {
   std::optional<Cell> work_;
   std::optional<Cell> cuts_;
   mutable std::vector<std::atomic<bool>> had_chance_ = std::vector<std::atomic<bool>>(rules_->size());
+  mutable std::atomic<bool> has_asserted_ = false;
 };
 
 }  // namespace weir::detail

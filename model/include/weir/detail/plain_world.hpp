@@ -29,9 +29,9 @@ struct PlainWorld {
 
 struct PlainStep {
   Step name;
-  Duty duty = Duty::optional;
+  Fairness fairness = Fairness::optional;
   Task task = 0;
-  Findings findings;
+  Observations observations;
   std::vector<Task> resets;
   std::optional<std::size_t> fault_rule;
   std::uint32_t handler_calls = 0;
@@ -42,7 +42,7 @@ struct PlainStep {
   Cell source = 0;
   std::vector<std::uint32_t> choices;
 
-  [[nodiscard]] bool is_cut_off() const { return findings.cut_off != CutOff::none && !findings.violation; }
+  [[nodiscard]] bool is_cut_off() const { return observations.cut_off != CutOff::none && !observations.violation; }
 };
 
 /// How `progress` is broken in a healed world, with nothing to do or in a loop of this many steps.

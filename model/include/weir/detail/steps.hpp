@@ -1,7 +1,9 @@
 // Untimed runs: the checker's bounds, its counterexamples, and how to replay one.
 #pragma once
 
-#include <weir/detail/campaign.hpp>
+#include <weir/detail/deadline.hpp>
+#include <weir/detail/tally.hpp>
+#include <weir/detail/trace.hpp>
 
 namespace weir {
 
@@ -43,6 +45,6 @@ struct PathResult {
 
 /// Follows the path as far as it applies. If that breaks nothing, heals and goes on fairly to the end.
 PathResult replay_path(const System& system, const FaultRules& rules, const Bounds& bounds, const Path& path,
-                       Tracer* tracer = nullptr, const std::atomic<bool>* stop = nullptr);
+                       Tracer* tracer = nullptr, const Deadline& deadline = {});
 
 }  // namespace weir

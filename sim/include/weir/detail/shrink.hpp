@@ -6,7 +6,7 @@
 namespace weir {
 
 /// A failing run that needs no seed: its settings, and all that chance decided.
-struct Specimen {
+struct FailingRun {
   std::vector<std::int64_t> values;  ///< As `Setup::values`.
   Script script;
   RunResult run;
@@ -17,13 +17,12 @@ struct Specimen {
 constexpr std::uint64_t shrink_effort_per_second = 1'500'000;
 
 /// Looks for the fewest faults, records, actors and steps that break the property that this seed breaks.
-/// The result is never longer than the seed's own run, which it is with no effort. `stop` gives the best so far, or an
-/// abandoned run if even that of the seed had not ended.
-Specimen shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort,
-                const std::atomic<bool>* stop = nullptr);
+/// The result is never longer than the seed's own run, which it is with no effort. The deadline gives the best so far,
+/// or an abandoned run if even that of the seed had not ended.
+FailingRun shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort,
+                  const Deadline& deadline = {});
 
 /// The kinds of fault that this seed's failure cannot do without, sorted.
-std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
-                                       const std::atomic<bool>* stop = nullptr);
+std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed, const Deadline& deadline = {});
 
 }  // namespace weir

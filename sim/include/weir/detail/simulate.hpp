@@ -1,6 +1,6 @@
 #pragma once
 
-#include <atomic>
+#include <weir/detail/deadline.hpp>
 #include <weir/detail/script.hpp>
 #include <weir/detail/trace.hpp>
 #include <weir/run_result.hpp>
@@ -13,7 +13,7 @@ struct RunOptions {
   const Script* script = nullptr;  ///< Follow this instead of the seed.
   Script* recording = nullptr;     ///< Write down every fault and decision that took effect.
   Tracer* tracer = nullptr;
-  const std::atomic<bool>* stop = nullptr;
+  Deadline deadline;
   /// Lowers the system's own, for a run that is only worth finishing if it is short.
   std::uint64_t patience_events = std::numeric_limits<std::uint64_t>::max();
   /// The baseline of the benchmark: every seed draws its faults alike, and none is aimed.
@@ -21,9 +21,6 @@ struct RunOptions {
   /// What the recording leaves to the seed at the least. The run itself has to draw that much.
   Drawn recorded_as = Drawn::never;
 };
-
-/// The engine reaches this one itself. A search that never does has shown nothing.
-extern const Probe input_handled;
 
 /// One timed run in three phases: faults; healing, until the work is done; the read-back.
 RunResult simulate(const System& system, const FaultRules& rules, const RunOptions& options);

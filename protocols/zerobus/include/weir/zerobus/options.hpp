@@ -12,8 +12,8 @@ BOOST_DEFINE_ENUM_CLASS(ConfirmOn, ingest, wait, flush, callback, close)
 BOOST_DEFINE_ENUM_CLASS(OnWaitTimeout, retry, close)
 
 // For what the documentation leaves open. The last of each is decided anew every time.
-BOOST_DEFINE_ENUM_CLASS(Amount, all, least, any)
-BOOST_DEFINE_ENUM_CLASS(Habit, never, always, sometimes)
+BOOST_DEFINE_ENUM_CLASS(Extent, all, least, any)
+BOOST_DEFINE_ENUM_CLASS(Frequency, never, always, sometimes)
 
 /// Rules that a known bug replaces. docs/zerobus.md gives each one's source.
 struct Mistakes {
@@ -75,19 +75,19 @@ struct Options {
   Duration group_commit{};
   Duration sync_time{};
   Duration ack_interval{};
-  Amount ack_covers{};
-  Habit fails_on_offset_gap{};
-  Amount keeps_at_disconnect{};
-  Amount keeps_before_rejection{};
-  Habit fences_old_connection{};
-  Habit expires_streams{};
+  Extent ack_covers{};
+  Frequency fails_on_offset_gap{};
+  Extent keeps_at_disconnect{};
+  Extent keeps_before_rejection{};
+  Frequency fences_old_connection{};
+  Frequency expires_streams{};
   Duration recovery_time{};
   Duration rotation_interval{};
   std::optional<std::uint32_t> max_rotations;
   Duration close_signal{};
-  Habit accepts_while_closing{};
+  Frequency accepts_while_closing{};
   Duration materialise_delay{};
-  Amount materialise_covers{};
+  Extent materialise_covers{};
 
   Duration latency{};
   std::uint32_t bytes_per_second = 0;

@@ -1,0 +1,34 @@
+// What several commands write.
+#pragma once
+
+#include <weir/sweep/run_sweep.hpp>
+
+#include "commands.hpp"
+
+namespace weir::cli {
+
+/// With the story of each failure, if `--junit` is given. Gives the command's exit status.
+ExitStatus write_junit(const Console& console, const SearchRequest& request, const Report& report,
+                       const ReportStyle& style);
+
+/// Writes the report to its shard's file, with the results that `weir merge` needs.
+void write_shard(const Job& job, Json& report, Json results, Outputs& outputs);
+
+struct SweepFiles {
+  std::optional<std::filesystem::path> html;
+  std::optional<std::filesystem::path> csv;
+  std::optional<std::filesystem::path> svg;
+};
+
+Flags sweep_file_flags(SweepFiles& files);
+
+struct SweepOrigin {
+  std::string name;            ///< The stem of its files.
+  std::string where;           ///< Such as "in 4 shards".
+  const Job* shard = nullptr;  ///< If it is one.
+};
+
+ExitStatus report_sweep(const Invocation& invocation, const SearchRequest& request, const SweepFiles& files,
+                        const Sweep& sweep, const SweepOrigin& origin);
+
+}  // namespace weir::cli

@@ -1,0 +1,154 @@
+// Describing a value and renaming the actors in it are rare, so a type only says what its parts are, and one
+// interpreter does the rest. That keeps each actor cheap to compile.
+#pragma once
+
+#include <boost/describe/enum_to_string.hpp>
+#include <weir/detail/description.hpp>
+#include <weir/detail/encode.hpp>
+
+namespace weir::detail {
+
+/// The new id of each actor, indexed by its old id.
+using Renaming = std::span<const ActorId>;
+
+struct Schema;
+
+class PartVisitor {
+ public:
+  /// Only a struct's fields have labels.
+  virtual void visit(const char* label, const void* part, const Schema& schema) = 0;
+
+ protected:
+  ~PartVisitor() = default;
+};
+
+struct Schema {
+  /// A wrapper, such as an optional or a variant, stands for its one part.
+  enum class Kind : std::uint8_t { leaf, record, list, map, wrapper, records };
+
+  Kind kind = Kind::leaf;
+  std::string_view name;
+  void (*for_each_part)(const void*, PartVisitor&) = nullptr;
+  // Each of these takes the place of a walk over the parts.
+  std::string (*text)(const void*, Names) = nullptr;
+  Description (*describe)(const void*, Names) = nullptr;
+  void (*rename)(void*, Renaming) = nullptr;
+};
+
+Description describe(const void* value, const Schema& schema, Names names);
+void rename(void* value, const Schema& schema, Renaming renaming);
+/// The records that the value holds, at any depth.
+std::vector<Records> records_in(const void* value, const Schema& schema);
+
+/// Describing a whole log at every step of a trace would take quadratic time, so a trace lowers this.
+inline constinit thread_local std::size_t most_elements_described = std::numeric_limits<std::size_t>::max();
+
+std::string duration_text(Duration duration);
+std::string integer_text(std::int64_t value);
+std::string integer_text(std::uint64_t value);
+
+template <class T>
+consteval Schema make_schema();
+
+template <class T>
+inline constexpr Schema schema_of = make_schema<T>();
+
+template <class T>
+concept HasText = requires(const T& value, Names names) { value.text(names); };
+
+template <class T>
+[[gnu::cold]] std::string text_of_leaf(const void* address, Names names) {
+  const T& value = *static_cast<const T*>(address);
+  if constexpr (HasText<T>) {
+    return value.text(names);
+  } else if constexpr (std::is_same_v<T, bool>) {
+    return value ? "true" : "false";
+  } else if constexpr (boost::describe::has_describe_enumerators<T>::value) {
+    return boost::describe::enum_to_string(value, "?");
+  } else if constexpr (Scalar<T>) {
+    return integer_text(static_cast<std::conditional_t<std::is_unsigned_v<T>, std::uint64_t, std::int64_t>>(value));
+  } else if constexpr (std::is_same_v<T, std::string>) {
+    return '"' + value + '"';
+  } else {
+    return duration_text(std::chrono::duration_cast<Duration>(value));
+  }
+}
+
+template <class T>
+[[gnu::cold]] void visit_parts(const void* address, PartVisitor& visitor) {
+  const T& value = *static_cast<const T*>(address);
+  const auto visit = [&]<class Part>(const char* label, const Part& part) {
+    visitor.visit(label, &part, schema_of<Part>);
+  };
+  if constexpr (Counter<T>) {
+    visit("", value.value);
+  } else if constexpr (is_a<T, std::optional>) {
+    if (value) {
+      visit("", *value);
+    }
+  } else if constexpr (is_a<T, std::variant>) {
+    std::visit([&](const auto& held) { visit("", held); }, value);
+  } else if constexpr (is_a<T, std::pair>) {
+    visit("", value.first);
+    visit("", value.second);
+  } else if constexpr (Container<T>) {
+    for (const typename T::value_type& element : value) {
+      visit("", element);
+    }
+  } else if constexpr (Described<T>) {
+    for_each_field(value, visit);
+  }
+}
+
+// Keys decide the order, so a sorted container is built anew.
+template <Keyed T>
+[[gnu::cold]] void rename_keys(void* address, Renaming renaming) {
+  T& container = *static_cast<T*>(address);
+  T renamed;
+  for (const auto& element : container) {
+    if constexpr (Mapped<T>) {
+      std::pair<typename T::key_type, typename T::mapped_type> entry = element;
+      rename(&entry, schema_of<decltype(entry)>, renaming);
+      renamed.insert(std::move(entry));
+    } else {
+      typename T::key_type key = element;
+      rename(&key, schema_of<decltype(key)>, renaming);
+      renamed.insert(std::move(key));
+    }
+  }
+  container = std::move(renamed);
+}
+
+template <class T>
+consteval Schema::Kind kind_of() {
+  if constexpr (std::is_same_v<T, Records>) {
+    return Schema::Kind::records;
+  } else if constexpr (Counter<T> || is_a<T, std::optional> || is_a<T, std::variant>) {
+    return Schema::Kind::wrapper;
+  } else if constexpr (Container<T> || is_a<T, std::pair>) {
+    return Mapped<T> ? Schema::Kind::map : Schema::Kind::list;
+  } else {
+    return Schema::Kind::record;
+  }
+}
+
+template <class T>
+consteval Schema make_schema() {
+  if constexpr (Scalar<T> || is_a<T, std::chrono::duration> || std::is_same_v<T, std::string>) {
+    return {.text = &text_of_leaf<T>};
+  } else if constexpr (Erased<T>) {
+    return {.describe = [](const void* value, Names names) { return static_cast<const T*>(value)->describe(names); },
+            .rename = [](void* value, Renaming renaming) { static_cast<T*>(value)->rename(renaming); }};
+  } else {
+    Schema schema{.kind = kind_of<T>(), .name = short_name<T>(), .for_each_part = &visit_parts<T>};
+    if constexpr (HasText<T>) {
+      schema.text = &text_of_leaf<T>;
+    }
+    if constexpr (Keyed<T>) {
+      schema.rename = &rename_keys<T>;
+    }
+    return schema;
+  }
+}
+
+}  // namespace weir::detail

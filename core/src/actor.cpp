@@ -1,0 +1,94 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <weir/detail/dispatch.hpp>
+#include <weir/errors.hpp>
+
+namespace weir {
+namespace {
+
+std::atomic<std::uint32_t>& probes_defined() {
+  static std::atomic<std::uint32_t> count = 0;
+  return count;
+}
+
+}  // namespace
+
+Probe::Probe(std::string_view name, Need need) noexcept : name_(name), need_(need), index_(probes_defined()++) {}
+
+std::uint32_t Probe::count() { return probes_defined(); }
+
+const Probe crash_between_write_and_sync{"crash between write and sync"};
+const Probe input_handled{"an actor handled a message, a timer or a sync"};
+
+void Context::sync(LogId log, Value&& completion) {
+  detail::Disk& own = disk();
+  own.syncs.push_back({self_, log, own.end(log), std::move(completion)});
+  on_sync_requested();
+}
+
+Context::Context(std::span<const detail::Configured> settings) : settings_(settings) {
+  if (!settings.empty()) {
+    first_settings_ = settings.front().settings.get();
+    first_tag_ = settings.front().tag;
+  }
+}
+
+void Context::fail_assertion(std::string_view sentence, std::source_location place) {
+  on_failed_assertion(sentence, place);
+  throw detail::AssertionFailed{};
+}
+
+const void* Context::find_settings(const void* tag, std::string_view type) const {
+  if (const auto found = std::ranges::find(settings_, tag, &detail::Configured::tag); found != settings_.end()) {
+    return found->settings.get();
+  }
+  throw ModelError(fmt::format("an actor asked for settings of type {}, which System::configure was not given", type));
+}
+
+namespace detail {
+
+Violation failed_assertion(const System& system, ActorId actor, ValueView input, std::string_view sentence,
+                           std::source_location place) {
+  const std::vector<Records> records = records_in(input.data, *input.type->schema);
+  return {.property = std::string(assertion_property),
+          .sentence = fmt::format("An assertion of {} failed at {}: {}{}", system.name(actor), input.type_name(),
+                                  sentence, sentence.ends_with('.') ? "" : "."),
+          .records = records.empty() ? std::nullopt : std::optional(records.front()),
+          .rule = rule_at(place)};
+}
+
+void throw_endless_calls(const System& system, const Call& call) {
+  throw ModelError(fmt::format("calls never end: {} is still getting {} after {} calls in one step",
+                               system.name(call.to), call.message.view().type_name(), max_calls_per_step));
+}
+
+void throw_no_callee(const System& system, const Call& call) {
+  throw ModelError(fmt::format("{} called nobody with {}", system.name(call.from), call.message.view().type_name()));
+}
+
+void throw_foreign_connection(const System& system, ActorId actor, ConnectionId connection) {
+  throw ModelError(
+      fmt::format("{} used a connection that is not its own: {}", system.name(actor), connection.text(system.names())));
+}
+
+void throw_no_disk(const System& system, ActorId actor) {
+  throw ModelError(fmt::format("{} uses a disk, but its node has none: set Placement::disk", system.name(actor)));
+}
+
+void throw_empty_choice(const System& system, ActorId actor) {
+  throw ModelError(fmt::format("{} called choose(0), which has no outcome", system.name(actor)));
+}
+
+Handlers<Context>::Handler handler_for_unlisted(const System& system, ActorId actor, const Type& input) {
+  if (&input == &type_of<Start> || &input == &type_of<Stop> || &input == &type_of<Disconnected>) {
+    return nullptr;
+  }
+  if (const auto fallback = system.actor(actor).handlers->fallback()) {
+    return fallback;
+  }
+  throw ModelError(fmt::format("{} got {}, which is not among its Inputs", system.name(actor), input.name));
+}
+
+}  // namespace detail
+}  // namespace weir

@@ -1,0 +1,109 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <weir/detail/schema.hpp>
+
+namespace weir::detail {
+namespace {
+
+template <class Visit>
+void for_each_part(const void* value, const Schema& schema, Visit visit) {
+  struct Visitor final : PartVisitor {
+    explicit Visitor(Visit& given) : target(&given) {}
+    void visit(const char* label, const void* part, const Schema& of_part) override { (*target)(label, part, of_part); }
+    Visit* target;
+  } visitor(visit);
+  if (schema.for_each_part != nullptr) {
+    schema.for_each_part(value, visitor);
+  }
+}
+
+void add_records(const void* value, const Schema& schema, std::vector<Records>& records) {
+  if (schema.kind == Schema::Kind::records) {
+    records.push_back(*static_cast<const Records*>(value));
+  } else if (schema.describe != nullptr) {
+    std::ranges::copy(schema.describe(value, {}).all_records(), std::back_inserter(records));
+  } else {
+    for_each_part(value, schema,
+                  [&](const char*, const void* part, const Schema& of_part) { add_records(part, of_part, records); });
+  }
+}
+
+/// A map's entry is its value, labelled with its key.
+Description describe_entry(const void* entry, const Schema& schema, Names names) {
+  Description pair = describe(entry, schema, names);
+  Description value = std::move(pair.parts.back());
+  value.label = pair.parts.front().line();
+  std::ranges::copy(pair.parts.front().all_records(), std::back_inserter(value.records));
+  return value;
+}
+
+Description describe_list(const void* value, const Schema& schema, Names names) {
+  std::size_t size = 0;
+  for_each_part(value, schema, [&](const char*, const void*, const Schema&) { ++size; });
+  const std::size_t at_each_end = size > most_elements_described ? most_elements_described / 2 : size;
+  Description list{.shape = Description::Shape::list};
+  std::size_t index = 0;
+  for_each_part(value, schema, [&](const char*, const void* part, const Schema& of_part) {
+    if (index < at_each_end || index >= size - at_each_end) {
+      const bool is_entry = schema.kind == Schema::Kind::map;
+      list.parts.push_back(is_entry ? describe_entry(part, of_part, names) : describe(part, of_part, names));
+    } else if (index == at_each_end) {
+      const std::size_t left_out = size - (2 * at_each_end);
+      list.parts.push_back({.text = fmt::format("{} more", left_out), .label = "...", .left_out = left_out});
+    }
+    ++index;
+  });
+  return list;
+}
+
+}  // namespace
+
+Description describe(const void* value, const Schema& schema, Names names) {
+  if (schema.describe != nullptr) {
+    return schema.describe(value, names);
+  }
+  if (schema.text != nullptr) {
+    return {.text = schema.text(value, names), .records = records_in(value, schema)};
+  }
+  if (schema.kind == Schema::Kind::wrapper) {
+    Description held{.text = "none"};
+    for_each_part(value, schema,
+                  [&](const char*, const void* part, const Schema& of_part) { held = describe(part, of_part, names); });
+    return held;
+  }
+  if (schema.kind != Schema::Kind::record) {
+    return describe_list(value, schema, names);
+  }
+  Description record{.shape = Description::Shape::record, .text = std::string(schema.name)};
+  for_each_part(value, schema, [&](const char* label, const void* part, const Schema& of_part) {
+    record.parts.emplace_back(describe(part, of_part, names)).label = label;
+  });
+  return record;
+}
+
+void rename(void* value, const Schema& schema, Renaming renaming) {
+  if (&schema == &schema_of<ActorId>) {
+    ActorId& id = *static_cast<ActorId*>(value);
+    id = id ? renaming[id.index] : id;
+  } else if (schema.rename != nullptr) {
+    schema.rename(value, renaming);
+  } else {
+    for_each_part(value, schema, [&](const char*, const void* part, const Schema& of_part) {
+      rename(const_cast<void*>(part), of_part, renaming);  // The whole is not const, so nor is its part.
+    });
+  }
+}
+
+std::vector<Records> records_in(const void* value, const Schema& schema) {
+  std::vector<Records> records;
+  add_records(value, schema, records);
+  return records;
+}
+
+std::string integer_text(std::int64_t value) { return std::to_string(value); }
+std::string integer_text(std::uint64_t value) { return std::to_string(value); }
+
+void Encoder::operator()(std::uint64_t word) const { words->push_back(word); }
+
+}  // namespace weir::detail

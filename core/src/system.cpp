@@ -1,0 +1,122 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <weir/errors.hpp>
+#include <weir/system.hpp>
+
+namespace weir {
+
+ActorId System::reserve(std::string name, const Placement& placement) {
+  if (find(name)) {
+    throw ModelError(fmt::format("two actors are named {}", name));
+  }
+  if (actors_.size() == max_actors) {
+    throw ModelError(fmt::format("a system has at most {} actors", max_actors));
+  }
+  const ActorId id{static_cast<std::uint16_t>(actors_.size())};
+  if (placement.beside && (placement.disk || placement.reliable)) {
+    throw ModelError(fmt::format("{} shares a node, whose first actor gives its disk and reliability", name));
+  }
+  const ActorId node = placement.beside ? actors_.at(placement.beside.index).node : id;
+  if (actors_.empty()) {
+    // A system is built for every seed, and most are small.
+    constexpr std::size_t usual = 16;
+    ids_.reserve(usual);
+    names_.reserve(usual);
+    actors_.reserve(usual);
+    monitors_.reserve(usual);
+  }
+  ids_.push_back(id);
+  names_.push_back(std::move(name));
+  actors_.push_back({{}, nullptr, node, placement});
+  return id;
+}
+
+void System::allow_connections(ActorId from, ActorId to, const Link& link) {
+  routes_.push_back({from, to, link, true});
+}
+
+void System::allow_datagrams(ActorId from, ActorId to, const Link& link) { routes_.push_back({from, to, link, false}); }
+
+void System::throw_nothing_to_change(std::string_view kind, std::string_view name) {
+  throw ModelError(fmt::format("this system has no {} {} to change", kind, name));
+}
+
+void System::waive(std::string_view property, std::string_view reason) {
+  const auto monitor = std::ranges::find(monitors_, property, &Monitor::name);
+  if (monitor == monitors_.end() || property.empty()) {
+    throw_nothing_to_change("property", property);
+  }
+  monitor->role = Role::offered;
+  monitor->why_not_promised = reason;
+}
+
+void System::promise_progress(Patience patience) {
+  checks_progress_ = true;
+  patience_ = patience;
+}
+
+void System::demand(std::span<const std::string_view> properties) {
+  for (Monitor& monitor : monitors_) {
+    monitor.role = std::ranges::count(properties, monitor.name) > 0 ? Role::promised : monitor.role;
+  }
+}
+
+void System::select_properties(std::span<const std::string> names) {
+  const auto named = [&](std::string_view name) { return std::ranges::find(names, name) != names.end(); };
+  std::erase_if(monitors_, [&](const Monitor& monitor) {
+    return monitor.role != Role::observer && (names.empty() ? monitor.role == Role::offered : !named(monitor.name));
+  });
+  checks_progress_ = checks_progress_ && (names.empty() || named(progress_property));
+  reports_assertions_ = named(assertion_property);
+}
+
+void System::validate() const {
+  for (std::size_t index = 0; index < actors_.size(); ++index) {
+    if (!actors_[index].initial) {
+      throw ModelError(fmt::format("{} was reserved but never placed", names_[index]));
+    }
+    const auto inputs = actors_[index].handlers->types();
+    for (const detail::Type* input : inputs) {
+      if (std::ranges::count(inputs, input->name, &detail::Type::name) > 1) {
+        throw ModelError(
+            fmt::format("{} has two inputs named {}; traces could not tell them apart", names_[index], input->name));
+      }
+    }
+  }
+}
+
+ActorId System::find(std::string_view name) const {
+  const auto found = std::ranges::find(names_, name);
+  return found == names_.end() ? ActorId{} : ActorId{static_cast<std::uint16_t>(found - names_.begin())};
+}
+
+std::vector<ActorId> System::fallible_nodes() const {
+  std::vector<ActorId> nodes;
+  for (const Actor& actor : actors_) {
+    if (!actor.placement.beside && !actor.placement.reliable) {
+      nodes.push_back(actor.node);
+    }
+  }
+  return nodes;
+}
+
+std::vector<ActorId> System::nodes_named(std::span<const std::string> targets) const {
+  std::vector<ActorId> nodes = fallible_nodes();
+  std::erase_if(nodes, [&](ActorId node) {
+    return std::ranges::none_of(targets, [&](const std::string& target) { return names_node(target, name(node)); });
+  });
+  return nodes;
+}
+
+std::vector<ActorId> System::actors_on(ActorId node) const {
+  std::vector<ActorId> residents;
+  for (const ActorId id : ids().subspan(node.index)) {
+    if (node_of(id) == node) {
+      residents.push_back(id);
+    }
+  }
+  return residents;
+}
+
+}  // namespace weir

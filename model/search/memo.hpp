@@ -1,0 +1,166 @@
+#pragma once
+
+#include <bit>
+#include <memory_resource>
+#include <weir/detail/attempt.hpp>
+
+#include "interner.hpp"
+#include "spot_checks.hpp"
+
+namespace weir::detail {
+
+/// A set of cells, folded into one word. Two cells may share a bit, which only prunes less.
+using CellMask = std::uint64_t;
+constexpr CellMask all_cells = ~CellMask{0};
+constexpr Cell mask_bits = std::numeric_limits<CellMask>::digits;
+constexpr CellMask mask_of(Cell cell) { return CellMask{1} << (cell % mask_bits); }
+
+/// Calls `visit` with the index of each bit that is set, from the lowest.
+template <class Visit>
+[[gnu::always_inline]] inline void for_each_bit(std::uint64_t bits, Visit visit) {
+  for (; bits != 0; bits &= bits - 1) {
+    visit(static_cast<Cell>(std::countr_zero(bits)));
+  }
+}
+
+/// A question that an attempt asked, with a branch for each answer seen so far. Readers take no lock.
+class Node {
+ public:
+  /// The first three match Attempt::Question::Kind.
+  enum class Kind : std::uint8_t { read, choose, idle, leaf, nothing };
+
+  Node(Kind node_kind, std::uint32_t node_subject) : kind(node_kind), subject(node_subject) {}
+
+  [[nodiscard, gnu::always_inline]] const Node* find(std::uint32_t answer) const {
+    const Slot* const table = table_.load(std::memory_order_acquire);
+    for (std::uint32_t index = spread(answer);; ++index) {
+      const Slot& slot = table[1 + (index & table[0].answer)];
+      const Node* const child = slot.child.load(std::memory_order_acquire);
+      if (child == nullptr || slot.answer == answer) {
+        return child;
+      }
+    }
+  }
+  /// One thread at a time. A table that is outgrown stays behind for whoever is still reading it.
+  void add(std::uint32_t answer, const Node* child, std::pmr::memory_resource& arena) const;
+
+  Kind kind;
+  std::uint32_t subject;  ///< The cell, the count of choices, or the task's number.
+
+ private:
+  /// A table's first slot is its header, and holds the index mask.
+  struct Slot {
+    std::atomic<const Node*> child{nullptr};
+    std::uint32_t answer = 0;
+    std::uint32_t used = 0;
+  };
+
+  static std::uint32_t spread(std::uint32_t answer) { return answer + (answer >> 7U); }
+  static void put(Slot* table, std::uint32_t answer, const Node* child);
+  static Slot* no_branches();
+
+  mutable std::atomic<Slot*> table_{no_branches()};
+};
+
+struct Change {
+  Cell cell;
+  Id id;
+};
+
+/// Changes posted to one cell, with a branch for each value that the cell had.
+struct Post : Node {
+  Post(Cell cell, const std::vector<Value>& posted) : Node(Kind::read, cell), changes(&posted) {}
+  const std::vector<Value>* changes;
+};
+
+/// Equal observations are kept once, under a dense number.
+struct KeptObservations : Observations {
+  std::uint32_t number = 0;
+};
+
+/// The outcome of a step, or of a post.
+struct Leaf : Node {
+  Leaf() : Node(Kind::leaf, 0) {}
+
+  Fingerprint delta = 0;
+  CellMask reads = 0;
+  CellMask writes = 0;
+  const KeptObservations* observations = nullptr;
+  std::span<const Post* const> posts;
+  std::span<const Change> changes;
+  std::span<const std::uint32_t> resets;
+  std::uint32_t task = 0;  ///< A dense number; 0 if the step need never happen.
+  Fairness fairness = Fairness::optional;
+  bool heals = false;
+  bool completes = false;
+
+  /// A timer that is armed again has not been starved: it may be put off for ever.
+  [[nodiscard]] bool serves(std::uint32_t other) const {
+    return task == other || std::ranges::find(resets, other) != resets.end();
+  }
+};
+
+inline const Leaf& as_leaf(const Node& node) { return static_cast<const Leaf&>(node); }
+
+/// Remembers every attempt as a path of questions and answers, so no handler runs twice for the same
+/// ones, spot checks aside. All threads share it.
+class Memo {
+ public:
+  explicit Memo(const Layout& layout);
+
+  [[nodiscard]] const Layout& layout() const { return *layout_; }
+  [[nodiscard]] Interner& interner() { return interner_; }
+  [[nodiscard]] const Node* root(Cell source) const { return roots_[source].load(std::memory_order_acquire); }
+  [[nodiscard]] std::uint32_t task_number(Task task);
+
+  /// Set when keep-alives led to more than `max_idle_states` states.
+  std::atomic<bool> gave_up_on_idleness = false;
+  std::atomic<bool> has_seen_input = false;
+  [[nodiscard]] const SpotChecks& spot_checks() const { return spot_checks_; }
+
+  /// Runs one attempt, and adds its path.
+  void learn(Cell source, const Id* state, std::span<const std::uint32_t> choices,
+             const std::function<bool(std::uint32_t task)>& is_idle);
+
+  [[gnu::always_inline]] const Leaf& outcome(const Post& post, Id id) {
+    const Node* const known = post.find(id);
+    return known != nullptr ? as_leaf(*known) : learn(post, id);
+  }
+
+ private:
+  /// A leaf in the making.
+  struct Outcome {
+    Fingerprint delta = 0;
+    CellMask writes = 0;
+    std::vector<Change> changes;
+    std::vector<const Post*> posts;
+  };
+
+  [[gnu::noinline]] const Leaf& learn(const Post& post, Id id);
+  void add_change(Outcome& outcome, Cell cell, Id before, Value after);
+  const Post* post_for(Cell cell, std::vector<Value> changes);
+
+  // These need the mutex held.
+  Leaf& keep(const Outcome& outcome, Observations observations);
+  const Leaf& keep_step(Attempt& attempt, const Outcome& outcome);
+  void add_path(Cell source, const Id* state, const Attempt& attempt, const Node* end);
+  std::uint32_t number_of(Task task);
+  template <class T>
+  std::span<const T> keep_all(const std::vector<T>& items);
+
+  const Layout* layout_;
+  Interner interner_;
+  Interner posted_;
+  SpotChecks spot_checks_;
+  std::vector<std::atomic<const Node*>> roots_;
+
+  std::mutex mutex_;
+  std::pmr::monotonic_buffer_resource arena_;
+  boost::unordered_flat_map<std::pair<Cell, Id>, const Post*> posts_;
+  boost::unordered_flat_map<Task, std::uint32_t> tasks_;
+  std::deque<KeptObservations> observations_;
+  std::map<std::tuple<CutOff, std::vector<std::uint32_t>, std::vector<const Probe*>>, const KeptObservations*>
+      common_observations_;
+};
+
+}  // namespace weir::detail

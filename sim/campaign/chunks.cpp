@@ -1,0 +1,87 @@
+#include "chunks.hpp"
+
+#include <weir/detail/packing.hpp>
+#include <weir/detail/shrink.hpp>
+#include <weir/errors.hpp>
+
+namespace weir::detail {
+namespace {
+
+constexpr std::uint64_t largest_chunk = 64;
+constexpr std::uint64_t chunks_per_job = 16;
+constexpr std::uint64_t repeat_every = 512;
+// Nothing keeps an opaque actor from reading a clock or an address, so its runs are repeated more often.
+constexpr std::uint64_t repeat_opaque_every = 16;
+
+// The sample leaves out the first seed, so that one long run is not made three times as long.
+bool is_repeated(const System& system, std::uint64_t offset) {
+  const bool has_opaque_actor = std::ranges::any_of(system.actors(), &System::Actor::is_opaque);
+  return offset % (has_opaque_actor ? repeat_opaque_every : repeat_every) == 1;
+}
+
+RunResult run_seed(const Experiment& experiment, const RunOptions& options, std::uint64_t offset) {
+  const System system = experiment.build(experiment.setup(options.seed));
+  if (is_repeated(system, offset)) {
+    return simulate_twice(system, experiment.rules(), options);
+  }
+  RunResult run = simulate(system, experiment.rules(), options);
+  if (run.violation) {
+    // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
+    const RunResult again = simulate_twice(system, experiment.rules(), options);
+    if (!again.abandoned && again.digest != run.digest) {
+      throw ModelError("nondeterminism: the run failed, and went differently when repeated");
+    }
+  }
+  return run;
+}
+
+Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, std::uint64_t index, Worker& worker) {
+  const Chunks chunks(options);
+  const std::uint64_t first = chunks.first_offset_of(index);
+  Chunk chunk{.index = index};
+  for (std::uint64_t offset = first; offset - first < chunks.size && offset < options.seeds; ++offset) {
+    const std::uint64_t seed = options.first_seed + offset;
+    worker.publish(offset);
+    const RunResult run = run_seed(experiment, {.seed = seed, .deadline = worker.deadline()}, offset);
+    if (run.abandoned) {
+      return chunk;
+    }
+    chunk.result.tally.add(seed, run);
+    if (options.on_run) {
+      chunk.runs.push_back({seed, run});
+    }
+    if (!run.violation) {
+      continue;
+    }
+    const SeedFailure failure{seed, *run.violation, run.events};
+    chunk.result.failure = chunk.result.failure.value_or(failure);
+    if (!options.keep_going) {
+      return chunk;
+    }
+    if (options.groups_failures) {
+      FailureGroup{failure, needed_faults(experiment, seed, worker.deadline())}.add_to(chunk.result.groups);
+    }
+  }
+  chunk.is_whole = true;
+  return chunk;
+}
+
+}  // namespace
+
+Chunks::Chunks(const CampaignOptions& options)
+    : first_offset(options.done.tally.runs),
+      size(std::clamp<std::uint64_t>(options.seeds / (options.jobs * chunks_per_job), 1, largest_chunk)),
+      count(first_offset < options.seeds ? ((options.seeds - first_offset - 1) / size) + 1 : 0) {}
+
+void run_chunks(const Experiment& experiment, const CampaignOptions& options, Worker& worker) {
+  const std::uint64_t count = Chunks(options).count;
+  for (std::uint64_t index = worker.next_task(); index < count; index = worker.next_task()) {
+    const Chunk chunk = run_chunk(experiment, options, index, worker);
+    worker.send(pack(chunk));
+    if (!chunk.is_whole) {
+      return;
+    }
+  }
+}
+
+}  // namespace weir::detail

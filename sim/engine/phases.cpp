@@ -1,0 +1,154 @@
+#include "phases.hpp"
+
+#include <fmt/format.h>
+#include <fmt/ranges.h>
+
+#include "simulator.hpp"
+
+namespace weir::detail {
+namespace {
+
+constexpr std::uint64_t events_between_checkpoints = 1U << 9U;
+
+bool gives_work(const System::Actor& actor) { return actor.placement.awaited || reads_back(actor); }
+
+}  // namespace
+
+Phases::Phases(Simulator& simulator, SimulationState& state, Nodes& nodes, TimedFaults& faults,
+               const RunOptions& options)
+    : simulator_(&simulator),
+      state_(&state),
+      nodes_(&nodes),
+      faults_(&faults),
+      deadline_(options.deadline),
+      patience_events_(std::min(state.system->patience().events, options.patience_events)),
+      has_work_(std::ranges::any_of(state.system->actors(), gives_work)) {}
+
+void Phases::on_alarm() {
+  if (state_->is_healed()) {
+    give_up(fmt::format("{} after faults stopped", duration_text(state_->system->patience().time)));
+    return;
+  }
+  state_->queue.advance_to(alarm_);
+  if (const std::optional<Fault> fault = state_->nemesis.take_due()) {
+    faults_->inject(*fault);
+  } else {
+    heal();
+  }
+  set_alarm();
+}
+
+void Phases::on_checkpoint() {
+  const std::optional<std::uint64_t> limit = state_->system->event_limit();
+  pulse();
+  if (has_ended()) {
+    return;
+  }
+  if (deadline_.has_passed()) {
+    end(Ending::abandoned);
+  } else if (limit && simulator_->events() >= *limit) {
+    cut_off();
+  } else if (!limit && simulator_->events() - phase_began_ >= patience_events_) {
+    on_patience_spent();
+  }
+  advance();
+  if (!has_ended()) {
+    const std::uint64_t next = ((simulator_->events() / events_between_checkpoints) + 1) * events_between_checkpoints;
+    checkpoint_ = std::min(limit.value_or(phase_began_ + patience_events_), next);
+  }
+}
+
+void Phases::on_patience_spent() {
+  if (state_->is_healed()) {
+    give_up(fmt::format("{} events after faults stopped", patience_events_));
+    return;
+  }
+  // To heal now would drop a fault that the user asked for. The wait goes on as long as time does.
+  const bool has_whole_patience = patience_events_ == state_->system->patience().events;
+  if (has_whole_patience && state_->nemesis.awaits_a_given_fault() && waited_until_ < state_->now()) {
+    waited_until_ = state_->now();
+    phase_began_ = simulator_->events();
+    return;
+  }
+  heal();
+  record_healing_after_now();
+}
+
+void Phases::heal() {
+  if (state_->is_healed()) {
+    return;
+  }
+  state_->phase = Phase::healing;
+  if (state_->recording != nullptr) {
+    state_->recording->heal_at = state_->now();
+  }
+  state_->nemesis.stop();
+  state_->decisions.on_healed();
+  simulator_->disable_fault_points();
+  state_->trace(TraceEvent::Kind::note, {}, "faults stop");
+  phase_began_ = simulator_->events();
+  const System& system = *state_->system;
+  patience_ends_ = system.event_limit() ? Duration::max() : state_->now() + system.patience().time;
+  faults_->heal();
+  set_alarm();
+  checkpoint_ = 0;
+}
+
+void Phases::on_work_finished() {
+  state_->nemesis.on_work_finished(state_->now());
+  set_alarm();
+  checkpoint_ = 0;  // The next phase begins between steps.
+}
+
+void Phases::advance() {
+  if (has_ended() || !has_work_ || !state_->is_healed() || !nodes_->are_all_finished()) {
+    return;
+  }
+  if (state_->phase == Phase::healing) {
+    state_->phase = Phase::read_back;
+    state_->trace(TraceEvent::Kind::note, {}, "the work is done; reading back");
+    simulator_->begin_read_back();
+  }
+  if (nodes_->are_all_finished() && !has_ended()) {
+    end(Ending::finished);
+    simulator_->observe(ValueView::of(RunFinished{}));
+  }
+}
+
+void Phases::give_up(std::string_view when) {
+  const System& system = *state_->system;
+  if (has_work_ && system.checks_progress()) {
+    std::vector<std::string_view> late;
+    for (const ActorId id : system.ids()) {
+      if (nodes_->actor(id).is_unfinished) {
+        late.emplace_back(system.name(id));
+      }
+    }
+    const std::string_view what = state_->phase == Phase::read_back ? "read-back" : "work";
+    simulator_->violate(
+        {.property = std::string(progress_property),
+         .sentence = fmt::format("The {} of {} was still unfinished {}.", what, fmt::join(late, ", "), when),
+         .rule = std::string(what)});
+  }
+  cut_off();
+}
+
+void Phases::end(Ending ending) {
+  if (has_ended()) {
+    return;
+  }
+  ending_ = ending;
+  checkpoint_ = 0;
+  if (!state_->is_healed()) {
+    record_healing_after_now();
+  }
+}
+
+// A script heals before the events of its instant, and this instant's have already run.
+void Phases::record_healing_after_now() {
+  if (state_->recording != nullptr) {
+    state_->recording->heal_at = state_->now() + Duration{1};
+  }
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,58 @@
+#pragma once
+
+#include "timed_faults.hpp"
+
+namespace weir::detail {
+
+enum class Ending : std::uint8_t {
+  none,
+  finished,    ///< The work and the read-back are done, or the system has none.
+  unfinished,  ///< Patience or a bound ran out first, or a property was broken.
+  abandoned,   ///< At the deadline.
+};
+
+/// The course of a run: when faults stop, when the read-back begins, and when to give up on progress. The event loop
+/// calls it at an alarm, which is a time, and at a checkpoint, which is a count of events.
+class Phases {
+ public:
+  Phases(Simulator& simulator, SimulationState& state, Nodes& nodes, TimedFaults& faults, const RunOptions& options);
+
+  [[nodiscard]] Duration alarm() const { return alarm_; }
+  [[nodiscard]] std::uint64_t checkpoint() const { return checkpoint_; }
+  [[nodiscard]] Ending ending() const { return ending_; }
+  [[nodiscard]] bool has_ended() const { return ending_ != Ending::none; }
+  [[nodiscard]] bool has_work() const { return has_work_; }
+
+  void on_alarm();
+  void on_checkpoint();
+  void on_work_finished();
+  /// To be called when the nemesis has changed its plans.
+  void set_alarm() { alarm_ = std::min(state_->nemesis.next_alarm(), patience_ends_); }
+
+  void heal();
+  void end(Ending ending);
+  /// Ends the run where it is, which finishes only a system that has no work.
+  void cut_off() { end(has_work_ ? Ending::unfinished : Ending::finished); }
+
+ private:
+  void on_patience_spent();
+  void advance();
+  void give_up(std::string_view when);
+  void record_healing_after_now();
+
+  Simulator* simulator_;
+  SimulationState* state_;
+  Nodes* nodes_;
+  TimedFaults* faults_;
+  Duration alarm_{};
+  std::uint64_t checkpoint_ = 0;
+  Deadline deadline_;
+  std::uint64_t patience_events_;
+  Duration patience_ends_ = Duration::max();
+  Duration waited_until_{};
+  std::uint64_t phase_began_ = 0;  ///< In events.
+  bool has_work_;
+  Ending ending_ = Ending::none;
+};
+
+}  // namespace weir::detail

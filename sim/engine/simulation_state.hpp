@@ -1,0 +1,84 @@
+#pragma once
+
+#include "decisions.hpp"
+#include "event_queue.hpp"
+#include "nemesis.hpp"
+
+namespace weir::detail {
+
+/// Faults strike in the first. In the second the work has to finish, and in the third the read-back.
+enum class Phase : std::uint8_t { faults, healing, read_back };
+
+/// What the parts of one simulation share: the clock, chance, the count of faults and the trace.
+struct SimulationState {
+  SimulationState(const System& simulated, const FaultRules& fault_rules, const RunOptions& options)
+      : system(&simulated),
+        rules(&fault_rules),
+        tracer(options.tracer),
+        decisions(simulated, fault_rules, options),
+        nemesis(simulated, fault_rules, options),
+        faults(fault_rules.size()),
+        recording(options.recording) {}
+
+  [[nodiscard]] Duration now() const { return queue.now(); }
+  [[nodiscard]] bool is_healed() const { return phase != Phase::faults; }
+
+  [[gnu::always_inline]] void trace(TraceEvent::Kind kind, ActorId actor, ActorId peer, const Value& value) const {
+    if (tracer != nullptr) [[unlikely]] {
+      tell_tracer(kind, actor, peer, value.view());
+    }
+  }
+  void trace(TraceEvent::Kind kind, ActorId actor, std::string_view text) const {
+    if (tracer != nullptr) {
+      tracer->on({kind, actor, {}, {}, text, now()});
+    }
+  }
+  [[gnu::cold, gnu::noinline]] void tell_tracer(TraceEvent::Kind kind, ActorId actor, ActorId peer, ValueView value,
+                                                Duration delay = {}) const {
+    tracer->on({kind, actor, peer, value, {}, now(), delay});
+  }
+
+  [[nodiscard]] bool has_room_for(std::size_t rule) const {
+    const FaultRule& limits = (*rules)[rule];
+    return limits.allowed && (!limits.count || faults[rule] < *limits.count);
+  }
+
+  /// Whether a datagram fault or a fault point strikes this subject.
+  bool strikes(std::size_t rule, ActorId actor, ValueView subject) {
+    return (nemesis.odds(rule) != 0 || decisions.is_scripted()) && try_strike(rule, actor, subject);
+  }
+  [[gnu::noinline]] bool try_strike(std::size_t rule, ActorId actor, ValueView subject) {
+    if (is_healed() || !has_room_for(rule) || !(*rules)[rule].may_strike(system->name(system->node_of(actor))) ||
+        !decisions.one_in(nemesis.odds(rule), actor, Decisions::purpose_of_rule(rule), subject)) {
+      return false;
+    }
+    ++faults[rule];
+    nemesis.on_struck(rule);
+    if (tracer != nullptr) {
+      tracer->on({TraceEvent::Kind::fault, actor, {}, subject, (*rules)[rule].fault->name, now()});
+    }
+    return true;
+  }
+
+  /// Sets an event aside until `wake_parked`, when whatever stopped it may have ended.
+  void park(Event* event) { parked.push(event); }
+  void wake_parked() {
+    while (!parked.empty()) {
+      queue.schedule(parked.pop(), now());
+    }
+  }
+
+  const System* system;
+  const FaultRules* rules;
+  Tracer* tracer;
+  Decisions decisions;
+  Nemesis nemesis;
+  std::vector<std::uint32_t> faults;
+  Phase phase = Phase::faults;
+  bool is_driven_by_hand = false;  ///< Faults and healing come only from a test.
+  Script* recording;
+  EventList parked;
+  EventQueue queue;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,100 @@
+#pragma once
+
+#include <weir/detail/activity.hpp>
+#include <weir/detail/dispatch.hpp>
+
+#include "monitor_set.hpp"
+#include "phases.hpp"
+
+namespace weir::detail {
+
+/// The event loop: it picks the next step by virtual time, and is every actor's context meanwhile.
+class Simulator final : public Context, DialSource {
+ public:
+  Simulator(const System& system, const FaultRules& rules, const RunOptions& options);
+
+  void start_all();
+  /// Runs to the end of the three phases, or to the first violation.
+  void run();
+  [[nodiscard]] RunResult result() const;
+
+  // For a world that is driven by hand.
+  void take_over();
+  /// False if nothing was due before `limit`.
+  bool step_before(Duration limit);
+  void tell(ActorId to, ActorId from, const Value& message);
+  void force(const FaultPoint& point) { forced_.push_back(&point); }
+  [[nodiscard]] SimulationState& state() { return state_; }
+  [[nodiscard]] const Nodes& nodes() const { return nodes_; }
+  [[nodiscard]] Network& network() { return network_; }
+  [[nodiscard]] TimedFaults& faults() { return faults_; }
+  [[nodiscard]] Phases& phases() { return phases_; }
+
+  // For its parts: whatever runs a handler or tells a monitor.
+  void start(ActorId node);
+  void stop(ActorId node, FaultKind kind);
+  void begin_read_back();
+  void observe(ValueView fact) override;
+  void observe_quietly(ValueView fact) override;
+  /// Only the first counts.
+  [[gnu::cold]] void violate(Violation violation);
+  void disable_fault_points() { points_can_fail_ = false; }
+  void add_to_digest(std::uint64_t word) { digest_ = fold(digest_, word); }
+  [[nodiscard]] std::uint64_t events() const { return events_; }
+
+  ConnectionId connect(ActorId to) override;
+  void close(ConnectionId connection) override { network_.close(self(), connection); }
+  Duration now() override { return nodes_.actor(self()).node->clock.read(state_.now()); }
+  std::uint32_t choose(std::uint32_t count) override;
+  void reach(const Probe& probe) override;
+  void finish() override;
+  void cut_off() override { phases_.cut_off(); }
+
+ private:
+  void transmit(ActorId to, Value&& message, SendOptions send_options) override;
+  void transmit(ConnectionId on, Value&& message, SendOptions send_options) override;
+  void arm(Duration delay, Value&& timer, TimerRole role) override;
+  void disarm(ValueView timer) override { nodes_.actor(self()).timers.disarm(timer); }
+  bool has_timer(ValueView timer) override { return nodes_.actor(self()).timers.is_armed(timer); }
+  Disk& disk() override;
+  void on_sync_requested() override;
+  bool strikes(const FaultPoint& point) override;
+  void on_failed_assertion(std::string_view sentence, std::source_location place) override;
+  [[nodiscard]] Dials dials() const override { return {state_.now(), messages_, bytes_, syncs_}; }
+
+  bool dispatch(Event* event);
+  bool complete_sync(Event* event);
+  void handle(ActorId to, ActorId from, ConnectionId connection, const Value& input,
+              TraceEvent::Kind kind = TraceEvent::Kind::handled);
+  [[gnu::cold]] void trace_entry(TraceEvent::Kind kind, ActorId from, ValueView input);
+  [[gnu::cold]] void trace_return(ActorId from);
+  void drain_calls();
+  [[gnu::cold]] void hear(std::string_view property, const Judge& judge);
+  void send_start(ActorId actor);
+  void aim_at(ActorId actor);
+  void damage_disk(ActorId node, FaultKind kind);
+
+  const System* system_;
+  std::uint64_t digest_ = 0;
+  std::uint64_t events_ = 0;
+  std::uint64_t messages_ = 0;
+  std::uint64_t bytes_ = 0;
+  std::uint64_t syncs_ = 0;
+  ValueView input_;
+  std::vector<Call> calls_in_hand_;
+  std::size_t calls_before_ = 0;  ///< When tracing: how many were waiting when this handler began.
+  std::vector<const FaultPoint*> forced_;
+  std::vector<std::uint8_t> probes_;
+  std::optional<Violation> violation_;
+  std::uint16_t variant_ = 0;
+  bool has_stepped_ = false;
+
+  MonitorSet monitors_;
+  SimulationState state_;
+  Nodes nodes_;
+  Network network_;
+  TimedFaults faults_;
+  Phases phases_;
+};
+
+}  // namespace weir::detail

@@ -1,0 +1,1 @@
+weir_tool(audit weir::trace)

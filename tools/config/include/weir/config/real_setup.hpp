@@ -1,0 +1,39 @@
+#pragma once
+
+#include <weir/config/importer.hpp>
+#include <weir/formats/notices.hpp>
+
+namespace weir::tools {
+
+struct ConfigOptions {
+  std::vector<std::string> files;          ///< Each is FILE or ROLE=FILE.
+  std::map<std::string, Sourced> formats;  ///< By file.
+  std::map<std::string, Sourced> hints;    ///< What no file says, by flag.
+  std::vector<Sourced> harmless;
+
+  [[nodiscard]] bool is_given() const { return !files.empty() || !hints.empty(); }
+};
+
+/// The system that the `--config` files describe.
+class RealSetup {
+ public:
+  /// The settings of `base` win over the files. Throws InputError.
+  RealSetup(const Protocol& protocol, Scenario base, const ConfigOptions& options);
+
+  [[nodiscard]] const detail::Importer& importer() const { return *importer_; }
+  [[nodiscard]] const detail::Imported& imported() const { return imported_; }
+  [[nodiscard]] Scenario scenario() const;
+  /// The same files under further overrides. Throws InputError if the real system would refuse them.
+  [[nodiscard]] RealSetup with(const std::map<std::string, Sourced>& overrides) const;
+  [[nodiscard]] RealSetup with_every_fix() const;
+  void tell(const Notices& notices) const;
+
+ private:
+  const Protocol* protocol_;
+  const detail::Importer* importer_;
+  Scenario base_;
+  detail::ImportRequest request_;
+  detail::Imported imported_;
+};
+
+}  // namespace weir::tools

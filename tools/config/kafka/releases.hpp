@@ -1,0 +1,20 @@
+// What differs between the releases of Kafka and of its clients: defaults, features and bugs.
+#pragma once
+
+#include "config_import.hpp"
+
+namespace weir::kafka {
+
+struct Release {
+  detail::Version version;
+  std::string name;
+};
+
+/// The newest, unless one is named. Throws InputError.
+Release broker_release(const std::optional<Sourced>& named);
+Release client_release(std::string_view client, const std::optional<Sourced>& named);
+
+/// To be called once all else is settled.
+void follow_releases(detail::ConfigImport& config, const Release& broker, const Release& client);
+
+}  // namespace weir::kafka

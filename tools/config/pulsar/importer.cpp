@@ -1,0 +1,218 @@
+#include "importer.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+#include <weir/detail/spelling.hpp>
+
+namespace weir::pulsar {
+namespace {
+
+using detail::ConfigDocument;
+using detail::ConfigEntry;
+using detail::ConfigImport;
+
+constexpr std::string_view ensemble_size = "managedLedgerDefaultEnsembleSize";
+constexpr std::string_view write_quorum = "managedLedgerDefaultWriteQuorum";
+constexpr std::string_view ack_quorum = "managedLedgerDefaultAckQuorum";
+constexpr std::string_view deduplication = "brokerDeduplicationEnabled";
+
+bool sets_variables(const detail::ConfigFile& file) {
+  return file.path.ends_with(".env") || std::ranges::any_of(file.documents, [](const ConfigDocument& document) {
+           return std::ranges::any_of(document, [](const ConfigEntry& entry) {
+             return entry.key.starts_with("PULSAR_") || entry.key.starts_with("BK_");
+           });
+         });
+}
+
+/// Without what the Helm chart, a ConfigMap, an image's variables or a file for the whole client put before it.
+std::string_view plain_key(std::string_view key) {
+  for (const std::string_view prefix : {"broker.configData.", "bookkeeper.configData.", "data.", "PULSAR_PREFIX_",
+                                        "BK_", "producer.", "consumer.", "client."}) {
+    key.remove_prefix(key.starts_with(prefix) ? prefix.size() : 0);
+  }
+  return key;
+}
+
+void add_file(ConfigImport& config, detail::ConfigFile file) {
+  // One file for the client may hold the keys of both its producer and its consumer.
+  if (file.role == "client") {
+    file.role.clear();
+  }
+  for (ConfigDocument document : file.documents) {
+    const bool is_of_client = detail::last_entry(document, "serviceUrl") != nullptr;
+    for (ConfigEntry& entry : document) {
+      // The chart's one file is of every role, whichever was named.
+      file.role = entry.key.find(".configData.") == std::string::npos ? file.role : "";
+      entry.key = std::string(plain_key(entry.key));
+      if (entry.key.starts_with("topic") && entry.value.find("non-persistent://") != std::string::npos) {
+        detail::refuse(entry.where, "a non-persistent topic stores nothing, and the model has only persistent ones");
+      }
+    }
+    std::erase_if(document, [&](const ConfigEntry& entry) {
+      const bool is_aside = entry.key.starts_with("PULSAR_") || entry.key.starts_with("BOOKIE_") ||
+                            (is_of_client && entry.key == "keepAliveIntervalSeconds");
+      is_aside ? config.count_harmless() : void();
+      return is_aside;
+    });
+    config.add_plain(file, document);
+  }
+  config.require_recognised(file);
+}
+
+/// Pulsar reads a limit of 0 or less as none. One in a larger unit may have a fraction.
+void pin_if_positive(ConfigImport& config, std::string_view key, std::string_view setting, double scale = 1) {
+  const std::optional<Sourced> value = config.take("broker", key);
+  if (!value) {
+    return;
+  }
+  std::istringstream text(value->text);
+  double number = 0;
+  if (!detail::trim(value->text).empty() && !(text >> number && (text >> std::ws).eof())) {
+    detail::refuse(value->where, fmt::format("{} takes a number", key));
+  }
+  if (number > 0) {
+    config.pin(setting, {scale == 1 ? value->text : fmt::format("{:.0f}", number * scale), value->where});
+  }
+}
+
+// The old spellings win where they are set, so they come before all other keys.
+void read_limits(ConfigImport& config) {
+  pin_if_positive(config, "zooKeeperSessionTimeoutMillis", "metadataStoreSessionTimeoutMillis");
+  pin_if_positive(config, "zooKeeperOperationTimeoutSeconds", "metadataStoreOperationTimeoutSeconds");
+  pin_if_positive(config, "backlogQuotaDefaultLimitGB", "backlogQuotaDefaultLimitBytes", 1U << 30U);
+  pin_if_positive(config, "backlogQuotaDefaultLimitBytes", "backlogQuotaDefaultLimitBytes");
+}
+
+void read_servers(ConfigImport& config) {
+  config.assume("bookies", std::to_string(config.value(ensemble_size) + 1), "an ensemble and a spare");
+  if (config.is("journalWriteData", "false") && config.is("journalSyncData", "true")) {
+    config.note(config.cite("journalWriteData") + " leaves journalSyncData nothing to sync.");
+  }
+}
+
+// No search can show that consumers never fall so far behind.
+void doubt_expiry(ConfigImport& config) {
+  const auto doubt = [&](std::string_view key) {
+    config.doubt(key, {config.cite(key) +
+                           " drops messages once a subscription falls far enough behind; if yours never "
+                           "do, say so with --harmless " +
+                           std::string(key),
+                       {"at-least-once"}});
+  };
+  if (config.value("ttlDurationDefaultInSeconds") > 0) {
+    doubt("ttlDurationDefaultInSeconds");
+  }
+  if (config.value("backlogQuotaDefaultLimitBytes") > 0 &&
+      config.is("backlogQuotaDefaultRetentionPolicy", "consumer_backlog_eviction")) {
+    doubt("backlogQuotaDefaultRetentionPolicy");
+  }
+}
+
+void read_producer(ConfigImport& config) {
+  if (const std::optional<std::string> where = config.place_of("producer", "producerName")) {
+    config.pin("producerName", {"stable", *where});
+  }
+  if (const std::optional<std::string> where = config.place_of("producer", "batcherBuilder");
+      where && !config.is_pinned("batcherBuilder")) {
+    config.doubt("batcherBuilder",
+                 {*where + ": loadConf ignores batcherBuilder; say what the code sets with --set batcherBuilder=...",
+                  {"stream-order", "processing-order", "replay"}});
+  }
+  if (config.is(deduplication, "true") && config.value("sendTimeoutMs") > 0) {
+    config.note(
+        fmt::format("With {}, a send can fail although it was stored; deduplication does not cover the "
+                    "application's sending it again.",
+                    config.cite("sendTimeoutMs")));
+  }
+}
+
+void read_consumer(ConfigImport& config) {
+  config.place_of("consumer", "subscriptionName");
+  if (const std::optional<std::string> where =
+          config.place_of("consumer", "deadLetterPolicy.initialSubscriptionName")) {
+    config.pin("initialSubscriptionName", {"audit", *where});
+  }
+  // With no queue, a consumer asks for one message at a time.
+  if (const std::optional<Sourced> size = config.take("consumer", "receiverQueueSize")) {
+    config.pin("receiverQueueSize", {size->text == "0" ? "1" : size->text, size->where});
+  }
+  if (const std::optional<Sourced> style = config.flag("--commit-style")) {
+    config.pin("ack", *style);
+  }
+  config.assume("consumers", "2", "enough for a failover");
+  config.assume("subscriptionType", "Exclusive", "the default");
+  config.assume("ack", "individual", "the application acknowledges each message; see --commit-style");
+  if (config.is("ack", "cumulative")) {
+    config.assume("on_failure", "redeliver", "after a failure, the application asks for all that is unacknowledged");
+  }
+  if (config.is("retryEnable", "true")) {
+    config.assume("maxRedeliverCount", "16", "retryEnable implies it");
+  }
+  const bool is_shared = config.is("subscriptionType", "Shared") || config.is("subscriptionType", "Key_Shared");
+  if (config.is_pinned("maxRedeliverCount") && !is_shared) {
+    config.warn(fmt::format("{} sends nothing to a dead-letter topic under {}.", config.cite("maxRedeliverCount"),
+                            config.cite("subscriptionType")));
+  } else if (config.is_pinned("maxRedeliverCount")) {
+    config.assume("poison_every", "20", "some messages always fail, which is what a dead-letter policy is for");
+  }
+  doubt_expiry(config);
+}
+
+detail::Imported import(const Protocol& protocol, const detail::ImportRequest& request) {
+  ConfigImport config(protocol, request, vocabulary());
+  // Variables override a file, whichever is named first.
+  std::vector<detail::ConfigFile> files = request.files;
+  std::ranges::stable_partition(files, std::not_fn(sets_variables));
+  for (const detail::ConfigFile& file : files) {
+    add_file(config, file);
+  }
+  read_limits(config);
+  std::string system = take_versions(config);
+  read_servers(config);
+  read_producer(config);
+  std::vector<std::string_view> shown{ensemble_size,      write_quorum,      ack_quorum,
+                                      "journalWriteData", "journalSyncData", "dataIntegrityChecking",
+                                      deduplication,      "sendTimeoutMs"};
+  if (config.has("consumer") || config.flag("--commit-style") || config.flag("consumers")) {
+    read_consumer(config);
+    shown.emplace_back("subscriptionInitialPosition");
+  } else {
+    config.assume("consumers", "0", "no consumer's settings were given");
+  }
+  return std::move(config).finish(std::move(system), std::move(shown));
+}
+
+}  // namespace
+
+const detail::Importer& importer() {
+  static const detail::Importer pulsar{
+      .import = import,
+      .workload = {"partitions", "producers", "records", "keys", "produce_interval_us", "send", "join_interval_ms",
+                   "leave_after_ms", "processing_time_us", "poison_every", "network.latency_us", "disk.sync_us"},
+      .guarantees = {"no-loss", "stored-once", "stream-order", "at-least-once", "processing-order", "dead-letter",
+                     "bounded-attempts"},
+      .remedies = {{deduplication, "true", {"stored-once"}},
+                   {"journalWriteData", "true"},
+                   {"journalSyncData", "true"},
+                   {"dataIntegrityChecking", "true"},
+                   {"dataIntegrityStampMissingCookies", "true"},
+                   {ack_quorum, "2", {}, true},
+                   {write_quorum, "2", {}, true},
+                   {write_quorum, "3", {}, true},
+                   {ensemble_size, "2", {}, true},
+                   {ensemble_size, "3", {}, true},
+                   {"producerName", "generated"},
+                   {"initialSubscriptionName", "audit", {"at-least-once", "dead-letter"}},
+                   {"ttlDurationDefaultInSeconds", "0", {"at-least-once", "dead-letter"}},
+                   {"backlogQuotaDefaultRetentionPolicy", "producer_request_hold", {"at-least-once", "dead-letter"}},
+                   {"retryEnable", "true", {"bounded-attempts"}},
+                   {"--commit-style", "individual", {"at-least-once", "dead-letter"}},
+                   {"batchingEnabled", "false", {"processing-order", "stream-order"}},
+                   {"subscriptionType", "Exclusive", {"processing-order"}},
+                   {"--broker-version", "5.0"},
+                   {"--client-version", "5.0"}}};
+  return pulsar;
+}
+
+}  // namespace weir::pulsar

@@ -1,0 +1,136 @@
+#include <weir/config/config_file.hpp>
+
+#include <fmt/format.h>
+
+#include <boost/algorithm/string/replace.hpp>
+#include <weir/detail/spelling.hpp>
+#include "config_import.hpp"
+
+#include <weir/formats/files.hpp>
+#include <weir/formats/text.hpp>
+
+namespace weir::tools {
+namespace {
+
+std::vector<std::string_view> lines_with_text(std::string_view text) {
+  std::vector<std::string_view> lines;
+  while (!text.empty()) {
+    const std::string_view line = text.substr(0, text.find('\n'));
+    text.remove_prefix(std::min(line.size() + 1, text.size()));
+    if (const std::string_view words = detail::trim(line); !words.empty() && !words.starts_with('#')) {
+      lines.push_back(line);
+    }
+  }
+  return lines;
+}
+
+bool is_nested(const std::vector<std::string_view>& lines) {
+  const auto opens_block = [](std::string_view line, std::string_view next) {
+    const std::string_view key = detail::trim(line.substr(0, line.find(" #")));
+    const std::size_t indent = next.find_first_not_of(" \t");
+    return key.ends_with(':') && key.find('=') == std::string_view::npos &&
+           (next.substr(indent).starts_with("- ") ||
+            (indent > line.find_first_not_of(" \t") && next.find(':') < next.find('=')));
+  };
+  return !lines.empty() && (detail::trim(lines.front()).starts_with('{') || lines.front().starts_with("---") ||
+                            std::ranges::adjacent_find(lines, opens_block) != lines.end());
+}
+
+/// Maven fills in `@name@` before Spring reads the file, so here it is a placeholder like any other.
+std::string with_maven_placeholders(std::string yaml) {
+  boost::replace_all(yaml, ": @", ": $@");
+  return yaml;
+}
+
+/// YAML's reader gives lines, which JSON's does not. It differs in how a comment begins, and in refusing the two
+/// escapes of an emoji. No setting has one, so other letters can stand for them.
+std::string json_as_yaml(std::string text) {
+  for (const char digit : std::string_view("89abcdef")) {
+    boost::ireplace_all(text, std::string("\\ud") + digit, std::string("\\ue") + digit);
+  }
+  for (std::size_t at = text.find_first_not_of(" \t\n"); at != std::string::npos;
+       at = text.find_first_not_of(" \t\n", text.find('\n', at))) {
+    if (text.compare(at, 2, "//") == 0) {
+      text[at] = '#';
+    }
+  }
+  return text;
+}
+
+struct Format {
+  std::string_view name;
+  std::vector<std::string_view> file_names;
+  Documents (*parse)(const std::string& text, const std::string& path);
+};
+
+const std::vector<Format>& config_formats() {
+  using Text = const std::string&;
+  static const std::vector<Format> formats{
+      {"yaml",
+       {"*.yml", "*.yaml"},
+       [](Text text, Text path) { return parse_yaml(with_maven_placeholders(text), path); }},
+      {"json", {"*.json"}, [](Text text, Text path) { return parse_yaml(json_as_yaml(text), path); }},
+      {"env", {"*.env", ".env.*", "*.sh"}, [](Text text, Text path) { return parse_environment(text, path); }},
+      {"topics", {"*.txt"}, [](Text text, Text path) { return parse_topic_descriptions(text, path); }},
+      {"log", {"*.log"}, [](Text text, Text path) { return parse_logged_settings(text, path); }},
+      {"properties", {"*"}, [](Text text, Text path) { return parse_properties(text, path); }}};
+  return formats;
+}
+
+const Format& format_of(const std::string& path, const std::map<std::string, Sourced>& named) {
+  if (const auto given = named.find(path); given != named.end()) {
+    return detail::find_named(config_formats(), given->second, "format", &Format::name);
+  }
+  const std::string name = std::filesystem::path(path).filename().string();
+  return *std::ranges::find_if(config_formats(), [&](const Format& format) {
+    return std::ranges::any_of(format.file_names, [&](std::string_view one) { return detail::matches(one, name); });
+  });
+}
+
+/// Read in the wrong format, a file would lose its keys, and the defaults would be judged in their place.
+void refuse_other_format(const std::string& path, const std::string& text, std::string_view format) {
+  const std::vector<std::string_view> lines = lines_with_text(text);
+  const auto has_line = [&](std::string_view pattern) {
+    return std::ranges::any_of(lines,
+                               [&](std::string_view line) { return detail::matches(pattern, detail::trim(line)); });
+  };
+  const auto refuse_if = [&](bool is_other, std::string_view other) {
+    if (is_other && format != other) {
+      detail::refuse(path, fmt::format("this is read as {}, but looks like {}; rename it, or add --config-format {}",
+                                       format, other, shell_word(fmt::format("{}={}", path, other))));
+    }
+  };
+  if (has_line("* configs for * are:")) {
+    detail::refuse(path,
+                   "Weir does not read the output of kafka-configs; give that of kafka-topics --describe, "
+                   "or the keys as properties");
+  }
+  const bool is_log = has_line("*[a-z]Config values:");
+  const bool is_topics = !is_log && has_line("*Topic:*PartitionCount:*");
+  refuse_if(is_log, "log");
+  refuse_if(is_topics, "topics");
+  if (!is_log && !is_topics && format != "yaml" && format != "json") {
+    refuse_if(is_nested(lines), "yaml");
+    refuse_if(has_line("export *"), "env");
+    refuse_if(format == "log" || format == "topics", "properties");
+  }
+}
+
+}  // namespace
+
+detail::ConfigFile read_config(const std::string& argument, const std::map<std::string, Sourced>& formats) {
+  const std::size_t equals = argument.find('=');
+  std::error_code ignored;
+  const bool has_role = equals != std::string::npos && argument.find_first_of("/.") > equals &&
+                        !std::filesystem::exists(argument, ignored);
+  detail::ConfigFile file{.path = has_role ? argument.substr(equals + 1) : argument,
+                          .role = has_role ? argument.substr(0, equals) : ""};
+  const Format& format = format_of(file.path, formats);
+  const std::string text = read_text(file.path, max_config_bytes);
+  refuse_other_format(file.path, text, format.name);
+  file.documents = format.parse(text, file.path);
+  file.has_nulls = format.name == "yaml" || format.name == "json";
+  return file;
+}
+
+}  // namespace weir::tools

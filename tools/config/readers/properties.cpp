@@ -1,0 +1,270 @@
+// The formats that go line by line.
+#include <fmt/format.h>
+
+#include <boost/locale/encoding_utf.hpp>
+#include <charconv>
+#include <weir/detail/spelling.hpp>
+#include "config_import.hpp"
+
+#include <weir/config/config_file.hpp>
+
+namespace weir::tools {
+namespace {
+
+constexpr std::string_view property_blanks = " \t\f";
+
+class Lines {
+ public:
+  Lines(std::string_view text, const std::string& path) : rest_(text), path_(&path) {}
+
+  /// Without its leading blanks.
+  std::optional<std::string_view> next() {
+    if (rest_.empty()) {
+      return std::nullopt;
+    }
+    ++number_;
+    const std::string_view line = rest_.substr(0, rest_.find('\n'));
+    rest_.remove_prefix(std::min(line.size() + 1, rest_.size()));
+    return line.substr(std::min(line.find_first_not_of(property_blanks), line.size()));
+  }
+  [[nodiscard]] std::string where() const { return fmt::format("{}:{}", *path_, number_); }
+
+ private:
+  std::string_view rest_;
+  const std::string* path_;
+  std::size_t number_ = 0;
+};
+
+bool is_continued(std::string_view line) { return (line.size() - (line.find_last_not_of('\\') + 1)) % 2 == 1; }
+
+std::string unescaped(std::string_view text, const std::string& where) {
+  constexpr std::size_t hex_digits = 4;
+  std::string plain;
+  std::u16string units;  // A surrogate pair is two escapes.
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const bool is_escape = text[at] == '\\' && at + 1 < text.size();
+    at += is_escape ? 1 : 0;
+    if (is_escape && text[at] == 'u') {
+      const std::string digits(text.substr(at + 1, hex_digits));
+      std::uint16_t unit = 0;
+      if (digits.size() < hex_digits ||
+          std::from_chars(digits.data(), digits.data() + hex_digits, unit, 16).ptr != digits.data() + hex_digits) {
+        detail::refuse(where, "\\u is not followed by four hexadecimal digits, so Java refuses this file");
+      }
+      units += static_cast<char16_t>(unit);
+      at += hex_digits;
+      continue;
+    }
+    plain += units.empty() ? "" : boost::locale::conv::utf_to_utf<char>(std::exchange(units, {}));
+    const std::size_t control = is_escape ? std::string_view("tnrf").find(text[at]) : std::string_view::npos;
+    plain += control != std::string_view::npos ? "\t\n\r\f"[control] : text[at];
+  }
+  return plain + boost::locale::conv::utf_to_utf<char>(units);
+}
+
+detail::ConfigEntry property_of(std::string_view line, std::string where) {
+  std::size_t end = 0;
+  while (end < line.size() && std::string_view("=: \t\f").find(line[end]) == std::string_view::npos) {
+    end = std::min(end + (line[end] == '\\' ? 2 : 1), line.size());
+  }
+  std::string_view value = line.substr(std::min(line.find_first_not_of(property_blanks, end), line.size()));
+  value.remove_prefix(value.starts_with('=') || value.starts_with(':') ? 1 : 0);
+  // Java keeps a value's trailing blanks, but Kafka and Pulsar drop them.
+  return {unescaped(line.substr(0, end), where), std::string(detail::trim(unescaped(value, where))), std::move(where)};
+}
+
+/// Whether a blank is followed by NAME=.
+bool sets_another(std::string_view text) {
+  for (std::size_t blank = text.find_first_of(" \t"); blank < text.size();
+       blank = text.find_first_of(" \t", blank + 1)) {
+    const std::size_t end = text.find_first_not_of("ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_", blank + 1);
+    if (end > blank + 1 && end < text.size() && text[end] == '=') {
+      return true;
+    }
+  }
+  return false;
+}
+
+/// A value in quotes may go on over further lines.
+std::string variable_value(std::string_view first, Lines& lines) {
+  const std::string where = lines.where();
+  const char quote = first.starts_with('"') || first.starts_with('\'') ? first.front() : '\0';
+  std::string value;
+  std::string_view rest = first.substr(quote != '\0' ? 1 : 0);
+  for (std::size_t at = 0; quote != '\0';) {
+    if (at >= rest.size()) {
+      const std::optional<std::string_view> next = lines.next();
+      if (!next) {
+        detail::refuse(where, "this quote is never closed");
+      }
+      value.append(std::exchange(rest, *next)).append("\n");
+      at = 0;
+    } else if (rest[at] == quote) {
+      value.append(rest.substr(0, at));
+      rest.remove_prefix(at + 1);
+      break;
+    } else {
+      at += rest[at] == '\\' && quote == '"' ? 2U : 1U;
+    }
+  }
+  rest = rest.substr(0, std::min(rest.find(" #"), rest.find("\t#")));
+  if (sets_another(rest)) {
+    detail::refuse(lines.where(), "a shell reads two variables on this line, and Docker one; give each its own line");
+  }
+  return quote != '\0' ? value : std::string(detail::trim(rest));
+}
+
+/// What follows "Name:" in a topic's description, up to the next blank.
+std::optional<std::string> described(std::string_view line, std::string_view name) {
+  const std::size_t at = line.find(name);
+  if (at == std::string_view::npos) {
+    return std::nullopt;
+  }
+  const std::string_view value = detail::trim(line.substr(at + name.size()));
+  return std::string(value.substr(0, value.find_first_of(" \t")));
+}
+
+}  // namespace
+
+void count_entry(std::size_t& count, const std::string& where) {
+  if (++count > max_config_entries) {
+    detail::refuse(where, fmt::format("more than the limit of {} values", max_config_entries));
+  }
+}
+
+void mark_disputes(std::span<detail::ConfigDocument> documents) {
+  std::map<std::string, std::set<std::string>> values;
+  for (const detail::ConfigDocument& document : documents) {
+    for (const detail::ConfigEntry& entry : document) {
+      values[entry.key].insert(entry.value);
+    }
+  }
+  for (detail::ConfigDocument& document : documents) {
+    for (detail::ConfigEntry& entry : document) {
+      // Its roles are what tells a controller from a broker.
+      if (values[entry.key].size() > 1 && !entry.key.ends_with("PROCESS_ROLES")) {
+        entry.value = detail::disputed_value;
+      }
+    }
+  }
+}
+
+Documents parse_properties(std::string_view text, const std::string& path) {
+  Documents documents(1);
+  std::size_t count = 0;
+  for (Lines lines(text, path); const std::optional<std::string_view> first = lines.next();) {
+    if (detail::trim(*first) == "#---" || detail::trim(*first) == "!---") {
+      count_entry(count, lines.where());
+      documents.emplace_back();
+    }
+    if (first->empty() || first->starts_with('#') || first->starts_with('!')) {
+      continue;
+    }
+    std::string where = lines.where();
+    std::string line;
+    std::string_view part = *first;
+    for (; is_continued(part); part = lines.next().value_or("")) {
+      line += part.substr(0, part.size() - 1);
+    }
+    count_entry(count, where);
+    documents.back().push_back(property_of(line.append(part), std::move(where)));
+  }
+  return documents;
+}
+
+Documents parse_environment(std::string_view text, const std::string& path) {
+  constexpr std::string_view shell_prefix = "export ";
+  detail::ConfigDocument variables;
+  std::size_t count = 0;
+  for (Lines lines(text, path); const std::optional<std::string_view> whole = lines.next();) {
+    const std::string_view line = whole->substr(whole->starts_with(shell_prefix) ? shell_prefix.size() : 0);
+    if (detail::trim(line).empty() || line.starts_with('#')) {
+      continue;
+    }
+    count_entry(count, lines.where());
+    // A name alone passes on the host's variable, whose value is not here.
+    const std::string where = lines.where();
+    const std::size_t separator = line.find_first_of("=:");
+    const std::string name(detail::trim(line.substr(0, separator)));
+    const std::string value = separator == std::string_view::npos
+                                  ? "${" + name + "}"
+                                  : variable_value(detail::trim(line.substr(separator + 1)), lines);
+    variables.push_back({name, detail::resolve_placeholders(value, variables, detail::Dialect::shell), where});
+  }
+  return {variables};
+}
+
+Documents parse_logged_settings(std::string_view text, const std::string& path) {
+  std::map<std::string, Documents> by_class;
+  detail::ConfigDocument* list = nullptr;
+  std::size_t count = 0;
+  for (Lines lines(text, path); const std::optional<std::string_view> line = lines.next();) {
+    const std::string_view words = detail::trim(*line);
+    if (detail::matches("*Config values:", words)) {
+      const std::string_view before = words.substr(0, words.rfind(' '));
+      count_entry(count, lines.where());
+      list = &by_class[std::string(before.substr(before.find_last_of(" \t.:]") + 1))].emplace_back();
+    } else if (const std::size_t equals = words.find(" ="); list != nullptr && equals < words.size()) {
+      // Each line may begin with a container's name or a time.
+      const std::string_view before = words.substr(0, equals);
+      count_entry(count, lines.where());
+      list->push_back({std::string(before.substr(before.find_last_of(" \t") + 1)),
+                       std::string(detail::trim(words.substr(equals + 2))), lines.where()});
+    } else {
+      list = nullptr;
+    }
+  }
+  // These have keys like a producer's, but send no records.
+  std::erase_if(by_class, [](const auto& lists) {
+    return lists.first == "AdminClientConfig" || lists.first.ends_with("erializerConfig");
+  });
+  Documents documents;
+  for (auto& [name, lists] : by_class) {
+    mark_disputes(lists);
+    documents.insert(documents.end(), lists.begin(), lists.end());
+  }
+  return documents;
+}
+
+Documents parse_topic_descriptions(std::string_view text, const std::string& path) {
+  constexpr std::size_t replicas_at = 3;
+  Documents topics;
+  std::size_t count = 0;
+  for (Lines lines(text, path); const std::optional<std::string_view> line = lines.next();) {
+    const std::optional<std::string> partitions = described(*line, "PartitionCount:");
+    if (!partitions) {
+      // A reassignment can leave a partition with fewer replicas than its topic's first.
+      const std::optional<std::string> listed = topics.empty() ? std::nullopt : described(*line, "Replicas:");
+      const auto copies = static_cast<std::uint64_t>(std::ranges::count(listed.value_or(""), ',')) + 1;
+      if (listed && copies < detail::parse_count(topics.back()[replicas_at].value)) {
+        topics.back()[replicas_at] = {"spec.replicas", std::to_string(copies), lines.where()};
+      }
+      continue;
+    }
+    const std::string where = lines.where();
+    const std::optional<std::string> name = described(*line, "Topic:");
+    const std::optional<std::string> replicas = described(*line, "ReplicationFactor:");
+    if (!name || !replicas) {
+      detail::refuse(where, "this topic's description is cut short");
+    }
+    count_entry(count, where);
+    detail::ConfigDocument& topic = topics.emplace_back(detail::ConfigDocument{{"kind", "KafkaTopic", where},
+                                                                               {"spec.topicName", *name, where},
+                                                                               {"spec.partitions", *partitions, where},
+                                                                               {"spec.replicas", *replicas, where}});
+    const std::string configs = described(*line, "Configs:").value_or("");
+    for (std::string_view rest = configs; !rest.empty();) {
+      const std::string_view item = rest.substr(0, rest.find(','));
+      rest.remove_prefix(std::min(item.size() + 1, rest.size()));
+      if (const std::size_t equals = item.find('='); equals != std::string_view::npos) {
+        topic.push_back(
+            {fmt::format("spec.config.{}", item.substr(0, equals)), std::string(item.substr(equals + 1)), where});
+      } else {
+        topic.back().value.append(",").append(item);  // As in cleanup.policy=compact,delete.
+      }
+    }
+  }
+  return topics;
+}
+
+}  // namespace weir::tools

@@ -1,0 +1,62 @@
+#include <weir/config/target.hpp>
+#include <weir/detail/spelling.hpp>
+#include <weir/errors.hpp>
+#include <weir/formats/failure_file.hpp>
+#include <weir/formats/scenario_file.hpp>
+#include <weir/properties.hpp>
+
+namespace weir::tools {
+
+bool names_protocol(const Protocols& protocols, std::string_view target) {
+  return std::ranges::count(protocols, target, &Protocol::name) > 0;
+}
+
+const Protocol& find_protocol(const Protocols& protocols, const Sourced& name) {
+  return *detail::find_named(protocols, name, "protocol", &Protocol::name);
+}
+
+std::optional<Entry> read_target(const Protocols& protocols, const std::string& target) {
+  std::error_code ignored;
+  const bool is_path = target.find_first_of("/.") != std::string::npos || std::filesystem::exists(target, ignored);
+  return is_path && !names_protocol(protocols, target) ? std::optional(read_document(target)) : std::nullopt;
+}
+
+Scenario scenario_without_config(const Protocols& protocols, const ScenarioOptions& options,
+                                 const std::optional<Entry>& document) {
+  Scenario scenario{.protocol = {options.target, {}}};
+  if (document) {
+    scenario = is_failure_file(*document) ? read_stored_scenario(*document) : read_scenario(*document);
+  }
+  // Like any flag, --fixed overrides the file.
+  if (const Scenario& flags = options.overrides; flags.fixed) {
+    const Protocol& protocol = find_protocol(protocols, scenario.protocol);
+    for (const auto& [key, value] : fixes_for(protocol, flags.bug ? flags.bug : scenario.bug)) {
+      scenario.settings.erase(std::string(key));
+    }
+  }
+  return overlay(scenario, options.overrides);
+}
+
+Scenario scenario_of(const Protocols& protocols, const ScenarioOptions& options, const std::optional<Entry>& document,
+                     const Notices& notices) {
+  Scenario base = scenario_without_config(protocols, options, document);
+  const ConfigOptions& config = options.config;
+  if (config.files.empty() && !config.harmless.empty()) {
+    throw InputError("--harmless is about the keys of a file, so it needs --config");
+  }
+  if (!config.is_given() && config.formats.empty()) {
+    return base;
+  }
+  const RealSetup setup(find_protocol(protocols, base.protocol), base, config);
+  setup.tell(notices);
+  return setup.scenario();
+}
+
+Experiment experiment_of(const Protocols& protocols, Scenario scenario, Driver driver) {
+  std::vector<std::string_view> properties;
+  std::ranges::transform(all_properties, std::back_inserter(properties), &PropertyDefinition::name);
+  const Protocol& protocol = find_protocol(protocols, scenario.protocol);
+  return {protocol, std::move(scenario), driver, properties};
+}
+
+}  // namespace weir::tools

@@ -1,0 +1,27 @@
+// An exhaustive search in a worker process, and its report.
+#pragma once
+
+#include <weir/detail/check.hpp>
+#include <weir/search/options.hpp>
+
+namespace weir::tools {
+
+struct CheckRequest : SearchRequest {
+  CheckOptions checker;
+  std::string witness;  ///< A probe, if one is sought.
+  std::optional<std::filesystem::path> dot;
+};
+Flags check_flags(CheckRequest& request);
+
+// Both throw ModelError if an actor crashes or hangs.
+/// `options` give the threads, the deadline and the progress line.
+CheckResult check_in_worker(const Experiment& experiment, CheckOptions checker, const SearchOptions& options);
+std::string dot_in_worker(const Experiment& experiment, const SearchOptions& options);
+
+std::string state_rate(std::uint64_t states, Seconds elapsed);
+/// All that comes before the verdict.
+std::string check_text(const CheckRequest& request, const Experiment& experiment, const Report& report,
+                       const CheckResult& result, Seconds elapsed);
+void add_check_keys(Json& json, const Experiment& experiment, const CheckResult& result);
+
+}  // namespace weir::tools

@@ -1,0 +1,1 @@
+weir_tool(sweep weir::trace)

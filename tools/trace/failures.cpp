@@ -1,0 +1,197 @@
+#include <weir/trace/failures.hpp>
+
+#include <fmt/format.h>
+
+#include <numeric>
+#include <sstream>
+#include <weir/errors.hpp>
+
+#include <weir/formats/files.hpp>
+#include <weir/formats/quantities.hpp>
+#include <weir/search/run.hpp>
+#include <weir/trace/replay.hpp>
+
+namespace weir::tools {
+namespace {
+
+/// The page of a longer run takes seconds and tens of megabytes, so it is left to `weir replay --html`.
+constexpr std::uint64_t longest_run_with_a_page = 50'000;
+/// Whatever is done with a longer run takes long enough for the user to be told of the failure first.
+constexpr std::uint64_t longest_run_told_late = 100'000;
+
+/// `weir replay FILE`, without this command's flags.
+ReplayRequest plain_replay(const std::filesystem::path& file, const SearchOptions& options) {
+  ReplayRequest request;
+  request.scenario.target = file.string();
+  request.search = options.with_grace();
+  request.search.notices.progress = Notices{}.progress;
+  return request;
+}
+
+void replay_file(const ReplayRequest& request, std::ostream* story) {
+  Replay replay(request, read_document(request.scenario.target), request.scenario.target);
+  replay.decide();
+  show_replay(request, replay, story);
+}
+
+/// How the replay of this text differs from the run that it was written from; empty if it does not.
+std::string flaw_of(const SearchOptions& options, const StoredRun& stored, const std::string& text) {
+  const std::string name = file_name(stored, text);
+  try {
+    const auto target = ReplayTarget::of(plain_replay(name, options), parse_document(text, name));
+    const Replayed replayed = target->replayer.try_out();
+    if (const std::string where = target->replayer.divergence(replayed); !where.empty()) {
+      return "its replay leaves it " + where;
+    }
+    return !stored.violation || replayed.breaks(stored.violation->property)
+               ? ""
+               : replayed.crash.value_or("its replay does not break " + stored.violation->property);
+  } catch (const InputError& error) {
+    return error.what();
+  } catch (const Stopped&) {
+    return "";  // A file that is unchecked is better than none.
+  }
+}
+
+std::optional<std::filesystem::path> try_to_write(const SearchOptions& options, const StoredRun& stored,
+                                                  const std::string& text) {
+  try {
+    std::filesystem::path file = options.out / file_name(stored, text);
+    write_text(file, text);
+    return file;
+  } catch (const InputError& error) {
+    options.notices.warn(error.what() + std::string("; choose another folder with --out"));
+    return std::nullopt;
+  }
+}
+
+[[noreturn]] void throw_unfaithful(std::string_view finding, std::string_view flaw) {
+  throw ModelError(
+      fmt::format("{} But no file was written, since it would not replay: {}. Either a handler or the "
+                  "protocol's `build` is nondeterministic, or this is a fault in Weir",
+                  finding, flaw));
+}
+
+std::optional<std::filesystem::path> store_path(const SearchOptions& options, const Experiment& experiment,
+                                                const std::optional<Violation>& violation, const Path& path) {
+  Scenario scenario = experiment.pin(experiment.setup(0));
+  const Bounds bounds = Bounds::of(experiment);
+  scenario.early_timeouts = bounds.early_timeouts;
+  scenario.queue_bound = bounds.queue;
+  scenario.connection_bound = bounds.connections;
+  const StoredRun stored{std::move(scenario), violation, path};
+  const std::string text = stored_text(stored, {});
+  if (const std::string flaw = flaw_of(options, stored, text); !flaw.empty()) {
+    throw_unfaithful(violation ? fmt::format("{} is broken. {}", violation->property, violation->sentence)
+                               : "A run reaches the probe.",
+                     flaw);
+  }
+  return try_to_write(options, stored, text);
+}
+
+void announce(const SeedFailure& failure, const SearchOptions& options) {
+  const std::string news = fmt::format("{} is broken at seed {}", failure.violation.property, failure.seed);
+  if (failure.events <= longest_run_told_late) {
+    options.notices.progress(news + "; shrinking");
+  } else {
+    options.on_long_failure(fmt::format("{}, in a run of {}", news, counted(failure.events, "event")));
+  }
+}
+
+/// Gives the flaw of the run's file, and fills in the failure if there is none.
+std::string store_run(const Experiment& experiment, const FailingRun& failing, const SearchOptions& options,
+                      FileScope scope, Failure& failure) {
+  if (!failing.run.violation) {
+    return "the seed's run went differently when it was repeated";
+  }
+  TimedRun timed{failure.seed.value_or(0), failing.run.digest, failing.script};
+  const ReplayTarget target(experiment, experiment.setup_of(failing.values), timed,
+                            {options.limits(options.with_grace().overtime())});
+  timed.trail = target.replayer.trail({failing.run});
+  StoredRun stored{experiment.pin(target.setup), failing.run.violation, std::move(timed)};
+  if (scope == FileScope::the_broken_one) {
+    stored.scenario.properties = {{failing.run.violation->property, {}}};
+  }
+  const std::string text = stored_text(stored, target.system.names());
+  std::string flaw = flaw_of(options, stored, text);
+  if (flaw.empty()) {
+    failure.violation = *failing.run.violation;
+    failure.file = try_to_write(options, stored, text);
+    failure.events = failing.run.events;
+    failure.steps = target.replayer.story_steps(failing.run);
+  }
+  return flaw;
+}
+
+}  // namespace
+
+Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failure, const SearchOptions& options,
+                         FileScope scope) {
+  announce(failure, options);
+  Failure told{.violation = failure.violation, .steps = failure.events, .seed = failure.seed, .events = failure.events};
+  const auto store = [&](const std::optional<FailingRun>& run) {
+    return run ? store_run(experiment, *run, options, scope, told) : "";
+  };
+  std::optional<FailingRun> failing = shrink_in_time(experiment, failure.seed, options);
+  const bool is_cut_short = options.overtime().has_passed();
+  std::string flaw = store(failing);
+  if (!flaw.empty()) {
+    failing = unshrunk(experiment, failure.seed, options);
+    flaw = store(failing);
+  }
+  if (!flaw.empty()) {
+    throw_unfaithful(fmt::format("{} is broken at seed {}. {}", failure.violation.property, failure.seed,
+                                 failure.violation.sentence),
+                     flaw);
+  }
+  options.notices.progress("");
+  if (!failing) {
+    told.remark = "The run could not be repeated within the limits, so it has no file.";
+  } else if (options.shrink.count() > 0) {
+    const std::uint64_t faults =
+        std::accumulate(failing->run.faults.begin(), failing->run.faults.end(), std::uint64_t{0});
+    told.remark =
+        fmt::format("Shrunk from {} to {}, with {}.{}", counted(failure.events, "event"), grouped(told.events),
+                    counted(faults, "fault"),
+                    is_cut_short ? fmt::format(" Shrinking ended early: {}.", options.deadline().reason()) : "");
+  }
+  return told;
+}
+
+Failure store_counterexample(const Experiment& experiment, const Violation& violation, const Path& path,
+                             const SearchOptions& options) {
+  return {.violation = violation, .steps = path.length(), .file = store_path(options, experiment, violation, path)};
+}
+
+std::optional<std::filesystem::path> store_witness(const Experiment& experiment, const Path& path,
+                                                   const SearchOptions& options) {
+  return store_path(options, experiment, std::nullopt, path);
+}
+
+std::string story_text(const std::filesystem::path& file, const SearchOptions& options) {
+  try {
+    std::ostringstream story;
+    replay_file(plain_replay(file, options), &story);
+    return story.str();
+  } catch (const InputError& error) {
+    return error.what();
+  }
+}
+
+void add_story_page(Failure& failure, const SearchOptions& options) {
+  if (!failure.file || failure.events > longest_run_with_a_page) {
+    return;
+  }
+  try {
+    const std::filesystem::path page = std::filesystem::path(*failure.file).replace_extension(".html");
+    ReplayRequest request = plain_replay(*failure.file, options);
+    request.html = page;
+    replay_file(request, nullptr);
+    std::error_code ignored;
+    failure.page = std::filesystem::exists(page, ignored) ? std::optional(page) : std::nullopt;
+  } catch (const InputError& error) {
+    options.notices.warn(error.what());
+  }
+}
+
+}  // namespace weir::tools

@@ -1,0 +1,27 @@
+// From a failing seed to the files that explain it.
+#pragma once
+
+#include <weir/search/options.hpp>
+
+namespace weir::tools {
+
+/// Which properties a failure file names.
+enum class FileScope : std::uint8_t { all_that_were_judged, the_broken_one };
+
+// Each of these reads its file back and replays it first, and throws ModelError if that gives another run. A verdict
+// outlives a file that cannot be written: that is only reported.
+
+Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failure, const SearchOptions& options,
+                         FileScope scope = FileScope::all_that_were_judged);
+Failure store_counterexample(const Experiment& experiment, const Violation& violation, const Path& path,
+                             const SearchOptions& options);
+std::optional<std::filesystem::path> store_witness(const Experiment& experiment, const Path& path,
+                                                   const SearchOptions& options);
+
+/// What `weir replay` prints of a failure file; or why it cannot, as when a shard's file has stayed on its machine.
+std::string story_text(const std::filesystem::path& file, const SearchOptions& options);
+
+/// Beside the failure's file. A page that cannot be written is only reported.
+void add_story_page(Failure& failure, const SearchOptions& options);
+
+}  // namespace weir::tools

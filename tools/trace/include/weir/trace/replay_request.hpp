@@ -1,0 +1,24 @@
+#pragma once
+
+#include <weir/search/options.hpp>
+#include <weir/trace/trace_filter.hpp>
+
+namespace weir::tools {
+
+struct ReplayRequest : SearchRequest {
+  FilterOptions filter;
+  bool whole_trace = false;
+  std::optional<std::filesystem::path> html;
+  std::optional<std::filesystem::path> mermaid;
+  std::optional<std::filesystem::path> json_lines;
+  std::optional<std::filesystem::path> history;
+  std::optional<std::filesystem::path> perfetto;
+  std::optional<std::pair<std::uint32_t, std::uint32_t>> break_at;  ///< A step, and a call within it.
+  bool is_debugged = false;
+
+  [[nodiscard]] bool asks_to_see_a_run() const {
+    return html || mermaid || json_lines || history || perfetto || break_at || whole_trace || seed || filter.is_given();
+  }
+};
+
+}  // namespace weir::tools

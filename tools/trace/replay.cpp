@@ -1,0 +1,139 @@
+#include <weir/trace/replay.hpp>
+
+#include <fmt/format.h>
+
+#include <nlohmann/json.hpp>
+
+namespace weir::tools {
+
+Replay::Replay(const ReplayRequest& request, const std::optional<Entry>& document, std::filesystem::path file)
+    : request_(&request),
+      file_(std::move(file)),
+      target_(ReplayTarget::of(request, document)),
+      is_stored_(document && is_failure_file(*document)),
+      stored_(document && is_stored_ ? read_stored_violation(*document) : std::nullopt) {}
+
+void Replay::decide() {
+  try {
+    follow_file();
+    const bool is_asked_for_others = !request_->scenario.overrides.properties.empty();
+    const bool fails =
+        stored_ && !is_asked_for_others ? replayed_.breaks(stored_->property) : replayed_.run.violation.has_value();
+    if (!fails && !replayed_.crash && (stored_ || !divergence_.empty())) {
+      search();
+    }
+  } catch (const Stopped&) {
+    is_stopped_ = true;
+  }
+}
+
+void Replay::follow_file() {
+  Replayed replayed = target_->replayer.try_out();
+  divergence_ = target_->replayer.divergence(replayed);
+  const auto* const timed = std::get_if<TimedRun>(&target_->replayer.source());
+  // Beyond the file every choice would be 0, which can keep a correct protocol from ever finishing.
+  if (timed != nullptr && timed->script.drawn == Drawn::never && !divergence_.empty() && !replayed.crash &&
+      (replayed.breaks(progress_property) || (!replayed.run.violation && !replayed.run.finished))) {
+    TimedRun freed = *timed;
+    freed.script.drawn = Drawn::after_healing;
+    freed.script.seed = timed->seed;
+    target_ = std::make_unique<ReplayTarget>(target_->experiment, target_->setup, std::move(freed),
+                                             target_->replayer.limits());
+    replayed = target_->replayer.try_out();
+  }
+  replayed_ = std::move(replayed);
+}
+
+void Replay::search() {
+  std::vector<Sourced> properties = request_->scenario.overrides.properties;
+  if (properties.empty() && stored_) {
+    properties.push_back({stored_->property, file_.string()});
+  }
+  NewSearch& search = search_.emplace(search_again(*request_, *target_, std::move(properties)));
+  if (search.found) {
+    target_ = std::move(search.found);
+    replayed_ = std::move(search.replayed);
+    // The checker gives only the violation.
+    replayed_ = target_->replayer.is_timed() ? replayed_ : target_->replayer.try_out();
+  }
+}
+
+Report Replay::report(std::uint64_t steps) const {
+  const Replayer& replayer = target_->replayer;
+  Report report{Scope::of(target_->experiment)};
+  if (replayed_.crash) {
+    report.crash = {replayer.seed().value_or(0), *replayed_.crash};
+    report.why_inconclusive = *replayed_.crash;
+    return report;
+  }
+  report.tally.add(replayer.seed().value_or(0), replayed_.run);
+  if (replayed_.run.violation) {
+    report.verdict = Verdict::fail;
+    report.failures = {
+        {*replayed_.run.violation, steps, replayer.seed(), is_stored_ ? std::optional(file_) : std::nullopt}};
+    return report;
+  }
+  if (is_stopped_) {
+    report.why_inconclusive = request_->search.deadline().reason();
+  } else if (search_ && search_->crash) {
+    report.crash = search_->crash;
+    report.why_inconclusive = search_->crash->text();
+  } else if (search_) {
+    const bool is_stuck = replayer.is_timed() && !replayed_.run.finished;
+    report.why_inconclusive = is_stuck ? "the file's run never finished" : search_->why_inconclusive;
+  } else {
+    report.why_inconclusive = replayed_.why_inconclusive.empty()
+                                  ? Evidence::of(target_->experiment, report.tally).why_vacuous()
+                                  : replayed_.why_inconclusive;
+  }
+  report.verdict = report.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
+  return report;
+}
+
+std::vector<std::string> Replay::remarks() const {
+  std::vector<std::string> remarks;
+  const bool is_found = search_ && !search_->found_with.empty();
+  if (!divergence_.empty()) {
+    remarks.push_back(fmt::format("The {} left the file {}, and went on to a verdict of its own.",
+                                  is_found ? "replay" : "run", divergence_));
+  }
+  if (stored_ && stored_ != replayed_.run.violation) {
+    remarks.push_back(fmt::format("The file's run broke {}: {}", stored_->property, stored_->sentence));
+  }
+  if (search_) {
+    remarks.push_back(fmt::format(
+        "The replay did not show {}, so the file's scenario was searched again. {}",
+        stored_ ? "that failure" : "the file's run",
+        is_found ? fmt::format("This run was found with {}, after {}.", search_->found_with, search_->extent())
+                 : fmt::format("No such failure was found in {}.", search_->extent())));
+  }
+  return remarks;
+}
+
+std::string Replay::brief() const {
+  const std::string left = divergence_.empty() ? "" : "left the file " + divergence_;
+  return !search_ ? left : fmt::format("{}{}searched again ({})", left, left.empty() ? "" : "; ", search_->extent());
+}
+
+std::string Replay::covered() const {
+  return search_
+             ? fmt::format("in this run, and a new search of {} found no failure like the file's", search_->extent())
+             : "in this run";
+}
+
+void Replay::add_keys(Json& json) const {
+  json["diverged"] = !divergence_.empty();
+  if (!divergence_.empty()) {
+    json["divergence"] = divergence_;
+  }
+  json["searched_again"] = search_.has_value();
+  if (search_) {
+    json["search"] = {{"runs", search_->tally.runs},
+                      {"events", search_->tally.events},
+                      {"states", search_->states},
+                      {"complete", search_->is_complete},
+                      {"found_with", search_->found_with.empty() ? Json() : Json(search_->found_with)}};
+  }
+}
+
+}  // namespace weir::tools

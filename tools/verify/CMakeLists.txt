@@ -1,0 +1,1 @@
+weir_tool(verify weir::properties weir::formats)
