@@ -105,7 +105,7 @@ void Broker::on(Context& ctx, const MetadataImage& image) {
     }
   }
   heartbeat(ctx);
-  attend(ctx);
+  complete_delayed_operations(ctx);
 }
 
 void Broker::send_proposals(Context& ctx) {
@@ -114,7 +114,8 @@ void Broker::send_proposals(Context& ctx) {
   }
   AlterPartition request;
   for (Replica& replica : replicas) {
-    if (replica.proposal && !std::exchange(replica.proposal->sent, true)) {
+    if (replica.proposal && !replica.proposal->sent) {
+      replica.proposal->sent = true;
       request.changes.push_back(replica.proposal->change);
     }
   }
@@ -135,12 +136,12 @@ void Broker::on(Context& ctx, const AlterPartitionResponse& response) {
     }
     replica.review(ctx, peers);
   }
-  attend(ctx);
+  complete_delayed_operations(ctx);
 }
 
 void Broker::on(Context& ctx, const FollowerLags& lags) {
   replicas[lags.partition.value].on_lag(ctx, peers, lags.follower);
-  attend(ctx);
+  complete_delayed_operations(ctx);
 }
 
 void Broker::on(Context& ctx, const Flushed& flushed) {
@@ -148,22 +149,23 @@ void Broker::on(Context& ctx, const Flushed& flushed) {
   replica.log.on_flushed();
   if (replica.leads) {
     replica.review(ctx, peers);
-    attend(ctx);
+    complete_delayed_operations(ctx);
   } else if (replica.state.leader) {
     fetch_from(ctx, *replica.state.leader);
   }
 }
 
-void Broker::attend(Context& ctx) {
+void Broker::complete_delayed_operations(Context& ctx) {
   serve_sessions(ctx);
   serve_fetches(ctx);
   send_proposals(ctx);
 }
 
-// Kafka's chores are periodic. Here a change arms them, so that an idle broker has nothing to do.
-void Broker::arm_chores(Context& ctx) {
+// Kafka's background tasks are periodic. Here a change arms them, so that an idle broker has nothing to do.
+void Broker::arm_background_tasks(Context& ctx) {
   const Options& option = options(ctx);
-  if (!std::exchange(chores_armed, true)) {
+  if (!checkpoint_armed) {
+    checkpoint_armed = true;
     ctx.backstop(option.checkpoint_interval, CheckpointDue{});
   }
   if (option.flush_time && option.flush_scheduler_interval && !ctx.is_armed(FlushDue{})) {
@@ -178,7 +180,7 @@ void Broker::arm_chores(Context& ctx) {
 }
 
 void Broker::on(Context& ctx, const CheckpointDue& /*due*/) {
-  chores_armed = false;
+  checkpoint_armed = false;
   write_checkpoint(ctx, replicas, false);
 }
 
@@ -200,7 +202,7 @@ void Broker::on(Context& ctx, const RetentionDue& /*due*/) {
   if (std::ranges::any_of(replicas, [&](const Replica& replica) {
         return replica.leads && replica.log.end() > expired[replica.log.partition.value];
       })) {
-    arm_chores(ctx);
+    arm_background_tasks(ctx);
   }
 }
 
@@ -228,7 +230,7 @@ void Broker::lose(Context& ctx, ConnectionId connection) {
         append_all(ctx, verified, Error::NOT_ENOUGH_REPLICAS);
       }
     }
-    attend(ctx);
+    complete_delayed_operations(ctx);
   } else {
     for (BrokerId leader; leader.value < fetchers.size(); ++leader) {
       if (fetchers[leader.value].lose(ctx, connection)) {

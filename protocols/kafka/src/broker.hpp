@@ -37,10 +37,10 @@ struct Broker {
   /// A connection with produce requests. Only the first is being served, so responses keep their order.
   struct Session {
     ConnectionId connection;
-    Few<Produce> requests;
-    Few<Append> appends;
+    PooledVector<Produce> requests;
+    PooledVector<Append> appends;
     Channel verification;
-    Few<std::pair<LeaderEpoch, std::uint32_t>> guards;  ///< Each batch's epoch and markers, when verified.
+    PooledVector<std::pair<LeaderEpoch, std::uint32_t>> guards;  ///< Each batch's epoch and markers, when verified.
   };
   struct WaitingFetch {
     ConnectionId connection;
@@ -60,9 +60,9 @@ struct Broker {
   std::vector<Session> sessions;
   std::vector<WaitingFetch> waiting_fetches;
   std::vector<Offset> expiring;  ///< By partition, while `RetentionDue` is armed.
-  bool chores_armed = false;
+  bool checkpoint_armed = false;
 
-  // broker.cpp: its life, the controller, and the disk's chores.
+  // broker.cpp: its life, the controller, and the background tasks.
   void on(Context& ctx, const Start& start);
   void on(Context& ctx, const Stop& stop);
   void on(Context& ctx, const MetadataImage& image);
@@ -92,9 +92,9 @@ struct Broker {
  private:
   void heartbeat(Context& ctx);
   void send_proposals(Context& ctx);
-  void arm_chores(Context& ctx);
+  void arm_background_tasks(Context& ctx);
   /// After any change to a log or an ISR: answers what was waiting for it.
-  void attend(Context& ctx);
+  void complete_delayed_operations(Context& ctx);
 
   void serve_sessions(Context& ctx);
   void serve(Context& ctx, Session& session);
@@ -113,6 +113,6 @@ BOOST_DESCRIBE_STRUCT(Broker::Session, (), (connection, requests, appends, verif
 BOOST_DESCRIBE_STRUCT(Broker::WaitingFetch, (), (connection, fetch))
 BOOST_DESCRIBE_STRUCT(Broker, (),
                       (peers, epoch, was_clean, metadata_offset, replicas, heartbeats, alterations, fetchers, sessions,
-                       waiting_fetches, expiring, chores_armed))
+                       waiting_fetches, expiring, checkpoint_armed))
 
 }  // namespace weir::kafka

@@ -11,6 +11,14 @@ Offset readable_end(const Log& log, const Fetch& fetch) {
   return fetch.read_committed ? log.last_stable_offset() : log.high_watermark;
 }
 
+// KIP-320: a fetcher that has another epoch may be following another log.
+Error fence_fetch(const Context& ctx, const Replica& replica, LeaderEpoch fetcher_epoch) {
+  if (mistakes(ctx).unfenced_fetch) {
+    return replica.check_epoch(replica.state.leader_epoch);
+  }
+  return replica.check_epoch(fetcher_epoch);
+}
+
 /// Gives the number of records. However small the limit, one batch is returned.
 std::uint32_t read_batches(const Log& log, Offset offset, Offset end, std::uint32_t limit, FetchedPartition& fetched) {
   const std::span<const RecordBatch> batches = log.from(offset);
@@ -53,8 +61,7 @@ void Broker::on(Context& ctx, const ListOffsets& request) const {
 
 Error Broker::check(const Context& ctx, const Fetch& fetch, const PartitionFetch& wanted) const {
   const Replica& replica = replicas[wanted.partition.value];
-  const Error error =
-      replica.check_epoch(mistakes(ctx).unfenced_fetch ? replica.state.leader_epoch : wanted.current_leader_epoch);
+  const Error error = fence_fetch(ctx, replica, wanted.current_leader_epoch);
   const bool is_out_of_range =
       wanted.offset < replica.log.start || (wanted.offset > replica.log.end() && wanted.last_fetched_epoch == no_epoch);
   return error == Error::NONE && !fetch.replica && is_out_of_range ? Error::OFFSET_OUT_OF_RANGE : error;
@@ -79,8 +86,8 @@ void Broker::on(Context& ctx, const Fetch& fetch) {
     }
   }
   if (has_changed) {
-    arm_chores(ctx);
-    attend(ctx);
+    arm_background_tasks(ctx);
+    complete_delayed_operations(ctx);
   }
   if (has_news(ctx, fetch)) {
     respond(ctx, ctx.connection(), fetch);
@@ -94,6 +101,7 @@ void Broker::on(Context& ctx, const Fetch& fetch) {
 
 void Broker::on(Context& ctx, const FetchWaitOver& over) {
   const WaitingFetch* const waiting = find_by(waiting_fetches, &WaitingFetch::connection, over.connection);
+  ctx.require(waiting != nullptr, "A fetch's timer runs only while it waits");
   respond(ctx, over.connection, waiting->fetch);
   erase_at(waiting_fetches, waiting);
 }
@@ -162,13 +170,14 @@ void Broker::fetch_from(Context& ctx, BrokerId leader) {
 
 void Broker::on(Context& ctx, const FetchResponse& response) {
   Channel* const channel = find_by(fetchers, &Channel::connection, ctx.connection());
+  ctx.require(channel != nullptr, "A fetch is answered on the connection that asked");
   const BrokerId leader{static_cast<std::uint8_t>(channel - fetchers.data())};
   channel->busy = false;  // The next fetch puts the timeout off.
   bool only_errors = !response.partitions.empty();
   for (const FetchedPartition& fetched : response.partitions) {
     if (fetched.error == Error::NONE) {
       replicas[fetched.partition.value].replicate(ctx, fetched);
-      arm_chores(ctx);
+      arm_background_tasks(ctx);
       only_errors = false;
     }
   }

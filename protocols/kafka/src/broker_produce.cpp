@@ -4,13 +4,14 @@
 namespace weir::kafka {
 
 void Broker::on(Context& ctx, const Produce& request) {
+  ctx.require(!request.batches.empty(), "A produce request has a batch");
   Session* session = find_by(sessions, &Session::connection, ctx.connection());
   if (session == nullptr) {
     const auto place = std::ranges::lower_bound(sessions, ctx.connection(), {}, &Session::connection);
     session = &*sessions.insert(place, Session{ctx.connection()});
   }
   session->requests.push_back(request);
-  attend(ctx);
+  complete_delayed_operations(ctx);
 }
 
 void Broker::serve_sessions(Context& ctx) {
@@ -59,12 +60,13 @@ void Broker::serve(Context& ctx, Session& session) {
 // KIP-890: the first write of a transaction is checked with its coordinator, which in version 2 also adds it.
 bool Broker::start_verification(Context& ctx, Session& session) {
   const Options& option = options(ctx);
-  const Few<PartitionBatch>& batches = session.requests.front().batches;
+  const PooledVector<PartitionBatch>& batches = session.requests.front().batches;
   const RecordBatch& first = batches.front().batch;
   if (first.kind != BatchKind::transactional || (option.transaction_version < 2 && !option.partition_verification)) {
     return false;
   }
-  AddPartitionsToTxn request{first.producer, first.producer_epoch, {}, option.transaction_version < 2};
+  AddPartitionsToTxn request{
+      .producer = first.producer, .epoch = first.producer_epoch, .verify_only = option.transaction_version < 2};
   for (const auto& [partition, batch] : batches) {
     const Replica& replica = replicas[partition.value];
     const ProducerFence fence = replica.log.fence_of(batch.producer);
@@ -86,11 +88,11 @@ void Broker::on(Context& ctx, const TxnResponse& verdict) {
       append_all(ctx, session, verdict.error);
     }
   }
-  attend(ctx);
+  complete_delayed_operations(ctx);
 }
 
 void Broker::append_all(Context& ctx, Session& session, Error verdict) {
-  const Few<PartitionBatch>& batches = session.requests.front().batches;
+  const PooledVector<PartitionBatch>& batches = session.requests.front().batches;
   for (std::size_t index = 0; index < batches.size(); ++index) {
     const auto& [partition, batch] = batches[index];
     Replica& replica = replicas[partition.value];
@@ -105,7 +107,7 @@ void Broker::append_all(Context& ctx, Session& session, Error verdict) {
       result.error = Error::NOT_ENOUGH_REPLICAS;
     } else if (verdict == Error::NONE) {
       result = replica.append(ctx, peers, batch);
-      arm_chores(ctx);
+      arm_background_tasks(ctx);
     }
     session.appends.push_back(
         {result, result.base + batch.size(), replica.state.leader_epoch, result.error != Error::NONE});
@@ -125,7 +127,8 @@ bool Broker::complete(const Context& ctx, Append& append, bool awaits_replicas) 
   } else if (awaits_replicas && replica.is_under_min_isr(ctx)) {
     append.result.error = Error::NOT_ENOUGH_REPLICAS_AFTER_APPEND;
   }
-  return append.done = true;
+  append.done = true;
+  return true;
 }
 
 }  // namespace weir::kafka

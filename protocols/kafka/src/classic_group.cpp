@@ -49,7 +49,7 @@ void ClassicGroup::forget(ConnectionId connection) {
 }
 
 // The connection stays open for the member's SyncGroup.
-void ClassicGroup::welcome(Context& ctx, ConnectionId connection, MemberId member) const {
+void ClassicGroup::send_join_response(Context& ctx, ConnectionId connection, MemberId member) const {
   JoinGroupResponse response{Error::NONE, generation};
   if (member == leader && state == GroupState::CompletingRebalance) {
     std::ranges::transform(members, std::back_inserter(response.members), &Member::claim);
@@ -122,7 +122,7 @@ bool ClassicGroup::join(Context& ctx, const Claim& claim) {
       watch_for_stranding(ctx);
     }
     renew_session(ctx, claim.member);
-    welcome(ctx, ctx.connection(), claim.member);
+    send_join_response(ctx, ctx.connection(), claim.member);
     return is_replacement;
   }
   prepare_rebalance(ctx);
@@ -181,7 +181,7 @@ bool ClassicGroup::complete_join(Context& ctx) {
   leader = first != nullptr ? first->id : MemberId{};
   for (Member& member : members) {
     if (std::exchange(member.has_joined, false)) {
-      welcome(ctx, std::exchange(member.waiting, {}), member.id);
+      send_join_response(ctx, std::exchange(member.waiting, {}), member.id);
       renew_session(ctx, member.id);
     }
   }

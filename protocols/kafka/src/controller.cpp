@@ -16,6 +16,14 @@ std::optional<BrokerId> first_replica_in(const Options& option, Partition partit
   return std::nullopt;
 }
 
+// KIP-903: the leader saw this broker catch up, but perhaps in an earlier life.
+bool has_restarted(const Context& ctx, const MetadataImage& image, BrokerId broker, BrokerEpoch seen_in) {
+  if (mistakes(ctx).isr_ignores_broker_epoch) {
+    return false;
+  }
+  return seen_in != image.broker_epochs[broker.value];
+}
+
 }  // namespace
 
 void Controller::on(Context& ctx, const Start& /*start*/) {
@@ -71,7 +79,8 @@ void Controller::on(Context& ctx, const BrokerHeartbeat& heartbeat) {
 }
 
 void Controller::on(Context& ctx, const HeartbeatHeld& held) {
-  if (const ConnectionId connection = std::exchange(waiting[held.broker.value], {})) {
+  if (const ConnectionId connection = waiting[held.broker.value]) {
+    waiting[held.broker.value] = {};
     ctx.cancel(held);
     ctx.send(connection, BrokerHeartbeatResponse{});
   }
@@ -182,8 +191,7 @@ Error Controller::check(const Context& ctx, const IsrChange& change) const {
     return Error::INVALID_UPDATE_VERSION;
   }
   for (const auto& [broker, epoch] : change.joining) {
-    if (image.fenced.contains(broker) ||
-        (epoch != image.broker_epochs[broker.value] && !mistakes(ctx).isr_ignores_broker_epoch)) {
+    if (image.fenced.contains(broker) || has_restarted(ctx, image, broker, epoch)) {
       return Error::INELIGIBLE_REPLICA;
     }
   }
@@ -269,9 +277,14 @@ void Controller::on(Context& ctx, const CreateTopic& /*creation*/) {
 }
 
 void Controller::publish(Context& ctx) {
+  for (const PartitionState& state : image.partitions) {
+    ctx.require(!state.leader || state.isr.contains(*state.leader), "A leader is in its own ISR");
+    ctx.require(!state.leader || !image.fenced.contains(*state.leader), "A fenced broker leads nothing");
+  }
   ++image.offset;
   for (BrokerId broker; broker.value < waiting.size(); ++broker) {
-    if (const ConnectionId connection = std::exchange(waiting[broker.value], {})) {
+    if (const ConnectionId connection = waiting[broker.value]) {
+      waiting[broker.value] = {};
       ctx.cancel(HeartbeatHeld{broker});
       ctx.send(connection, image);
     }

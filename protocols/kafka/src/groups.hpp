@@ -57,7 +57,7 @@ struct ClassicGroup {
   [[nodiscard]] Error check_known(const Context& ctx, MemberId member) const;
   [[nodiscard]] bool has_unowned_partitions(const Context& ctx) const;
   [[nodiscard]] bool needs_another_round(const Context& ctx) const;
-  void welcome(Context& ctx, ConnectionId connection, MemberId member) const;
+  void send_join_response(Context& ctx, ConnectionId connection, MemberId member) const;
   void dismiss(Context& ctx, Member& member, Error error) const;
   void prepare_rebalance(Context& ctx);
   bool complete_join(Context& ctx);

@@ -3,9 +3,24 @@
 namespace weir::kafka {
 namespace {
 
+// KIP-903: a broker that has restarted since its fetch may have lost what it had then.
+bool is_in_same_life(const Context& ctx, const Peers& peers, const Replica::Follower& follower) {
+  if (mistakes(ctx).isr_ignores_broker_epoch) {
+    return true;
+  }
+  return follower.epoch == peers.epochs[follower.id.value];
+}
+
 bool is_eligible(const Context& ctx, const Peers& peers, const Replica::Follower& follower) {
-  return !peers.fenced.contains(follower.id) &&
-         (follower.epoch == peers.epochs[follower.id.value] || mistakes(ctx).isr_ignores_broker_epoch);
+  return !peers.fenced.contains(follower.id) && is_in_same_life(ctx, peers, follower);
+}
+
+// A new leader's high watermark may be stale, but nothing beyond the start of its epoch was committed before it.
+Offset surely_committed(const Context& ctx, const Replica& leader) {
+  if (mistakes(ctx).join_isr_at_high_watermark) {
+    return leader.log.high_watermark;
+  }
+  return std::max(leader.log.high_watermark, leader.epoch_start);
 }
 
 bool may_commit(const Context& ctx, const Replica& leader) {
@@ -22,8 +37,11 @@ void Replica::adopt(Context& ctx, const Peers& peers, const PartitionState& news
     return;
   }
   const Options& option = options(ctx);
+  ctx.require(news.leader_epoch >= state.leader_epoch, "A partition's leader epoch never falls");
+  const bool is_same_epoch = news.leader_epoch == state.leader_epoch;
   proposal.reset();
-  if (std::exchange(state, news).leader_epoch == news.leader_epoch) {
+  state = news;
+  if (is_same_epoch) {
     return;
   }
   for (Follower& follower : followers) {
@@ -66,7 +84,8 @@ ProduceResult Replica::append(Context& ctx, const Peers& peers, const RecordBatc
     ctx.reach(probes::duplicate_dropped);
   } else if (result.error == Error::NONE) {
     RecordBatch stamped = batch;
-    result.base = stamped.base = log.end();
+    result.base = log.end();
+    stamped.base = result.base;
     stamped.leader_epoch = state.leader_epoch;
     log.append(ctx, std::move(stamped));
     log.flush_if_due(ctx);
@@ -95,7 +114,7 @@ void Replica::time_those_behind(Context& ctx) {
 }
 
 void Replica::count_fetch(Context& ctx, const Peers& peers, ReplicaState fetcher, Offset offset) {
-  Follower& follower = *find_by(followers, &Follower::id, fetcher.id);
+  Follower& follower = follower_of(ctx, fetcher.id);
   const bool has_news = offset != follower.end || fetcher.epoch != follower.epoch;
   if (fetcher.epoch < follower.epoch || (!has_news && offset == log.end() && state.isr.contains(follower.id))) {
     return;
@@ -115,15 +134,21 @@ void Replica::count_fetch(Context& ctx, const Peers& peers, ReplicaState fetcher
   review(ctx, peers);
 }
 
-// A new leader's high watermark may be stale, but nothing beyond the start of its epoch was committed before it.
 bool Replica::may_join(const Context& ctx, const Peers& peers, const Follower& follower) const {
-  return !state.isr.contains(follower.id) && is_eligible(ctx, peers, follower) && follower.end >= log.high_watermark &&
-         (follower.end >= epoch_start || mistakes(ctx).join_isr_at_high_watermark);
+  return !state.isr.contains(follower.id) && is_eligible(ctx, peers, follower) &&
+         follower.end >= surely_committed(ctx, *this);
+}
+
+Replica::Follower& Replica::follower_of(Context& ctx, BrokerId broker) {
+  Follower* const follower = find_by(followers, &Follower::id, broker);
+  ctx.require(follower != nullptr, "Only a replica of the partition follows its leader");
+  return *follower;
 }
 
 void Replica::on_lag(Context& ctx, const Peers& peers, BrokerId follower) {
-  Follower& laggard = *find_by(followers, &Follower::id, follower);
-  laggard.keeps_up = laggard.is_timed = false;
+  Follower& laggard = follower_of(ctx, follower);
+  laggard.keeps_up = false;
+  laggard.is_timed = false;
   review(ctx, peers);
 }
 
@@ -131,6 +156,8 @@ void Replica::review(Context& ctx, const Peers& peers) {
   if (!leads) {
     return;
   }
+  ctx.require(state.isr.contains(peers.self), "A leader is in its own ISR");
+  ctx.require(log.high_watermark <= log.end(), "The high watermark lies within the log");
   const BrokerSet maximal_isr = proposal ? state.isr | proposal->change.isr : state.isr;
   BrokerSet keeping_up = state.isr;
   Offset everywhere = log.settled_end();

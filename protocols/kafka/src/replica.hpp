@@ -62,6 +62,7 @@ struct Replica {
 
  private:
   [[nodiscard]] std::optional<EpochEnd> look_up_divergence(const Context& ctx, const PartitionFetch& fetch) const;
+  Follower& follower_of(Context& ctx, BrokerId broker);
   void time_follower(Context& ctx, Follower& follower, bool timed) const;
   void time_those_behind(Context& ctx);
   [[nodiscard]] bool may_join(const Context& ctx, const Peers& peers, const Follower& follower) const;
