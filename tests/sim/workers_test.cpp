@@ -63,13 +63,16 @@ TEST_CASE("the caller keeps its own signal handlers while a worker runs") {
     sigaction(signal, nullptr, &action);
     return action.sa_handler;
   };
-  for (const int signal : {SIGSEGV, SIGABRT, SIGFPE, SIGINT, SIGCHLD}) {
-    const auto before = handler_of(signal);
-    bool is_kept = false;
-    detail::run_in_worker({}, {[](Worker& worker) { worker.send(""); }},
-                          [&](std::string_view) { is_kept = handler_of(signal) == before; });
-    CHECK(is_kept);
-  }
+  // All are read before the first worker, which might change one for good.
+  const auto handlers = [&] {
+    return std::array{handler_of(SIGSEGV), handler_of(SIGABRT), handler_of(SIGFPE), handler_of(SIGINT),
+                      handler_of(SIGCHLD)};
+  };
+  const auto before = handlers();
+  bool are_kept = false;
+  detail::run_in_worker({}, {[](Worker& worker) { worker.send(""); }},
+                        [&](std::string_view) { are_kept = handlers() == before; });
+  CHECK(are_kept);
 }
 
 TEST_CASE("what is packed is unpacked as it was") {
