@@ -114,6 +114,9 @@ Items settings_of(const Protocols& protocols) {
     std::string values = "Takes " + setting.allowed() + ".";
     values += varied.empty() ? "" : fmt::format(" Seeds draw from {}.", fmt::join(varied, ", "));
     values += setting.is_seed ? " Each seed draws it." : "";
+    for (const std::string_view role : setting.roles) {
+      values += fmt::format(" One {0} can have its own, as {0}-0.{1}.", role, setting.name);
+    }
     values += setting.checked == setting.usual ? "" : fmt::format(" check uses {}.", setting.text(setting.checked));
     items.push_back({{{"name", setting.name},
                       {"help", setting.help},

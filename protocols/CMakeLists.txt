@@ -1,10 +1,16 @@
+add_library(weir_common INTERFACE)
+target_include_directories(weir_common INTERFACE $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/common/include>)
+if(PROJECT_IS_TOP_LEVEL)
+  install(TARGETS weir_common EXPORT weir)
+  install(DIRECTORY common/include/ TYPE INCLUDE)
+endif()
+
 # Two units: the actors, and their assembly, which is mostly printing and hashing.
 function(weir_protocol name)
   weir_library(${name})
-  target_link_libraries(weir_${name} PUBLIC weir::properties)
-  target_include_directories(weir_${name} PRIVATE ${CMAKE_CURRENT_FUNCTION_LIST_DIR})
+  target_link_libraries(weir_${name} PUBLIC weir::properties weir_common)
   weir_hot(weir_${name})
-  weir_split_units(weir_${name} "/(bugs|deployment|open_bugs|promises|protocol|reconcile|settings).cpp$")
+  weir_split_units(weir_${name} "/${name}/[a-z_]+.cpp$")
 endfunction()
 
 add_subdirectory(textbook)

@@ -27,10 +27,24 @@ void Context::sync(LogId log, Value&& completion) {
   on_sync_requested();
 }
 
-Context::Context(std::span<const detail::Configured> settings) : settings_(settings) {
-  if (!settings.empty()) {
-    first_settings_ = settings.front().settings.get();
-    first_tag_ = settings.front().tag;
+Context::Context(std::span<const detail::Configured> settings, std::size_t actors) {
+  bool has_own = false;
+  for (const detail::Configured& given : settings) {
+    columns_ = std::max(columns_, given.column + 1);
+    has_own = has_own || given.actor;
+  }
+  stride_ = has_own ? columns_ : 0;
+  settings_.resize(has_own ? actors * columns_ : columns_);
+  for (const auto& [column, actor, value] : settings) {
+    if (actor) {
+      settings_[(actor.index * stride_) + column] = value.get();
+      continue;
+    }
+    for (std::size_t cell = column; cell < settings_.size(); cell += columns_) {
+      if (settings_[cell] == nullptr) {
+        settings_[cell] = value.get();
+      }
+    }
   }
 }
 
@@ -39,11 +53,9 @@ void Context::fail_assertion(std::string_view sentence, std::source_location pla
   throw detail::AssertionFailed{};
 }
 
-const void* Context::find_settings(const void* tag, std::string_view type) const {
-  if (const auto found = std::ranges::find(settings_, tag, &detail::Configured::tag); found != settings_.end()) {
-    return found->settings.get();
-  }
-  throw ModelError(fmt::format("an actor asked for settings of type {}, which System::configure was not given", type));
+void Context::throw_not_configured(std::string_view type) {
+  throw ModelError(
+      fmt::format("an actor asked for settings of type {}, which System::configure did not give it", type));
 }
 
 namespace detail {

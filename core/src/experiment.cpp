@@ -25,6 +25,12 @@ bool is_ever_promised(std::span<const System> systems, std::string_view name) {
   });
 }
 
+bool exposes(const Setup& setup, const FaultRules& rules, const OpenBug& bug) {
+  return bug.is_exposed(setup, rules) || std::ranges::any_of(setup.actors(), [&](std::string_view actor) {
+           return bug.is_exposed(setup.of(actor), rules);
+         });
+}
+
 const Bug& bug_named(const Protocol& protocol, const Sourced& name) {
   return detail::find_named(protocol.bugs, name, fmt::format("{} bug", protocol.name), &Bug::name);
 }
@@ -42,8 +48,9 @@ Experiment::Experiment(const Protocol& protocol, Scenario scenario, Driver drive
     : protocol_(&protocol),
       scenario_(std::move(scenario)),
       driver_(driver),
-      pinned_(protocol.settings.size()),
+
       rules_(no_faults(protocol.fault_points)) {
+  add_own_settings();
   resolve_bug();
   resolve_settings();
   const std::vector<System> systems = samples();
@@ -76,18 +83,6 @@ void Experiment::resolve_bug() {
   }
 }
 
-void Experiment::resolve_settings() {
-  const std::vector<Setting>& settings = protocol_->settings;
-  for (const auto& [key, value] : scenario_.settings) {
-    const Setting& setting =
-        detail::find_named(settings, {key, value.where}, fmt::format("{} setting", protocol_->name), &Setting::name);
-    pinned_[static_cast<std::size_t>(&setting - settings.data())] = detail::parse_at(setting, value);
-  }
-  for (const Setting& setting : settings) {
-    setting_streams_.push_back(detail::hash_text(setting.name));
-  }
-}
-
 void Experiment::resolve_properties(Samples systems, std::span<const std::string_view> other_properties) {
   std::vector<std::string_view> known(other_properties.begin(), other_properties.end());
   known.insert(known.end(), {progress_property, assertion_property});
@@ -113,7 +108,7 @@ void Experiment::find_exposed_bugs() {
   };
   for (const OpenBug& bug : protocol_->open_bugs) {
     for (std::uint64_t seed = 1; seed <= sample_count() && std::ranges::any_of(bug.breaks, is_asked_for); ++seed) {
-      if (bug.is_exposed(setup_of(draw(seed, nullptr)), rules_)) {
+      if (exposes(setup_of(draw(seed, nullptr)), rules_, bug)) {
         exposed_.push_back(&bug);
         break;
       }
@@ -134,55 +129,6 @@ std::vector<std::string> Experiment::doubts_about(std::string_view property) con
     }
   }
   return sentences;
-}
-
-bool Experiment::is_varied(std::size_t setting) const {
-  return !pinned_[setting] && !scenario_.defaults &&
-         (!scenario_.workload || scenario_.workload->contains(protocol_->settings[setting].name));
-}
-
-std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* sought) const {
-  const std::vector<Setting>& settings = protocol_->settings;
-  std::vector<std::int64_t> values(pinned_.size());
-  std::vector<Draft::Source> sources(pinned_.size(), Draft::Source::drawn);
-  for (std::size_t index = 0; index < values.size(); ++index) {
-    const Setting& setting = settings[index];
-    const bool is_open = !scenario_.workload || scenario_.workload->contains(setting.name);
-    if (const std::optional<std::int64_t>& pinned = pinned_[index]) {
-      values[index] = *pinned;
-      sources[index] = Draft::Source::pinned;
-    } else if (is_open && driver_ == Driver::checker) {
-      values[index] = setting.checked;
-    } else if (is_open && setting.is_seed) {
-      values[index] = detail::Random(seed, setting_streams_[index]).below(static_cast<std::uint32_t>(setting.most));
-    } else if (!is_open || scenario_.defaults) {
-      values[index] = setting.usual;
-      sources[index] = Draft::Source::real_default;
-    } else {
-      values[index] =
-          setting.varied.empty() ? setting.usual : detail::Random(seed, setting_streams_[index]).pick(setting.varied);
-    }
-  }
-  const auto take = [&](const Assignments& assignments, auto applies) {
-    for (const auto& [name, value] : assignments) {
-      const Setting& setting = detail::find_named(settings, {std::string(name), {}}, "setting", &Setting::name);
-      if (const auto index = static_cast<std::size_t>(&setting - settings.data()); applies(index)) {
-        values[index] = setting.parse(value);
-        sources[index] = Draft::Source::drawn;
-      }
-    }
-  };
-  if (scenario_.takes_deployment) {
-    take(protocol_->deployment, [&](std::size_t index) { return !pinned_[index]; });
-  }
-  if (sought != nullptr) {
-    take(sought->workload, [&](std::size_t index) { return is_varied(index); });
-  }
-  if (protocol_->reconcile) {
-    Draft draft(settings, sources, values);
-    protocol_->reconcile(draft);
-  }
-  return values;
 }
 
 Setup Experiment::setup(std::uint64_t seed) const {
@@ -240,7 +186,12 @@ Scenario Experiment::pin(const Setup& setup) const {
   whole.defaults = false;
   for (std::size_t index = 0; index < pinned_.size(); ++index) {
     const Setting& setting = protocol_->settings[index];
-    whole.settings[std::string(setting.name)] = {setting.text(setup.values()[index]), {}};
+    const std::int64_t value = setup.values()[index];
+    if (!setting.own || (setup.applies(index) && (pinned_[index] || value != setup.usual(index)))) {
+      whole.settings[std::string(setting.name)] = {setting.text(value), {}};
+    } else {
+      whole.settings.erase(std::string(setting.name));
+    }
   }
   std::vector<Sourced>& faults = whole.faults.emplace();
   whole.limits.clear();

@@ -114,6 +114,37 @@ void detail::store_settings(std::span<const Setting> settings, std::span<const s
   }
 }
 
+bool Setup::applies(std::size_t setting) const {
+  const std::optional<Setting::Own>& own = protocol_->settings[setting].own;
+  return !own || own->rank < values_[own->count];
+}
+
+std::int64_t Setup::usual(std::size_t setting) const {
+  const Setting& declared = protocol_->settings[setting];
+  return declared.own ? values_[declared.own->shared] : declared.usual;
+}
+
+std::vector<std::string_view> Setup::actors() const {
+  std::vector<std::string_view> names;
+  for (std::size_t index = 0; index < values_.size(); ++index) {
+    const std::optional<Setting::Own>& own = protocol_->settings[index].own;
+    if (own && applies(index) && (names.empty() || names.back() != own->actor)) {
+      names.push_back(own->actor);
+    }
+  }
+  return names;
+}
+
+Setup Setup::of(std::string_view actor) const {
+  Setup seen = *this;
+  for (std::size_t index = 0; index < values_.size(); ++index) {
+    if (const std::optional<Setting::Own>& own = protocol_->settings[index].own; own && own->actor == actor) {
+      seen.values_[own->shared] = values_[index];
+    }
+  }
+  return seen;
+}
+
 void Setup::store_into(const void* owner, void* options) const {
   detail::store_settings(protocol_->settings, values_, owner, options);
 }

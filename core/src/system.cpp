@@ -32,6 +32,39 @@ ActorId System::reserve(std::string name, const Placement& placement) {
   return id;
 }
 
+void System::store_settings(std::atomic<std::uint32_t>& column, std::span<const ActorId> actors,
+                            const std::shared_ptr<const void>& settings) {
+  static std::atomic<std::uint32_t> columns = 0;
+  if (std::uint32_t none = 0; column.load() == none) {
+    column.compare_exchange_strong(none, ++columns);
+  }
+  // Of two entries for one actor, the context takes the later.
+
+  for (const ActorId actor : actors) {
+    if (!actor) {
+      std::erase_if(settings_, [&](const detail::Configured& old) { return old.column == column && !old.actor; });
+    }
+    settings_.push_back({column, actor, settings});
+  }
+}
+
+void System::require_alike(ActorId one, ActorId other) const {
+  const auto own_settings = [&](ActorId actor) {
+    std::map<std::uint32_t, const void*> by_column;
+    for (const detail::Configured& given : settings_) {
+      if (given.actor == actor) {
+        by_column[given.column] = given.settings.get();
+      }
+    }
+    return by_column;
+  };
+  if (own_settings(one) != own_settings(other)) {
+    throw ModelError(
+        fmt::format("{} and {} are interchangeable only if one call of configure gives both their settings", name(one),
+                    name(other)));
+  }
+}
+
 void System::allow_connections(ActorId from, ActorId to, const Link& link) {
   routes_.push_back({from, to, link, true});
 }
@@ -72,6 +105,14 @@ void System::select_properties(std::span<const std::string> names) {
 }
 
 void System::validate() const {
+  for (const std::vector<Unit>& units : symmetries_) {
+    for (const Unit& unit : units) {
+      for (std::size_t place = 0; place < std::min(unit.size(), units.front().size()); ++place) {
+        require_alike(units.front()[place], unit[place]);
+      }
+    }
+  }
+
   for (std::size_t index = 0; index < actors_.size(); ++index) {
     if (!actors_[index].initial) {
       throw ModelError(fmt::format("{} was reserved but never placed", names_[index]));

@@ -14,7 +14,7 @@ constexpr std::uint16_t no_slot = std::numeric_limits<std::uint16_t>::max();
 }  // namespace
 
 Stepper::Stepper(Attempt& attempt)
-    : Context(attempt.layout().system().settings()),
+    : Context(attempt.layout().system().settings(), attempt.layout().system().actors().size()),
       attempt_(&attempt),
       layout_(&attempt.layout()),
       system_(&layout_->system()) {}

@@ -1,4 +1,4 @@
 weir_library(zerobus)
-target_link_libraries(weir_zerobus PUBLIC weir::properties)
+target_link_libraries(weir_zerobus PUBLIC weir::properties weir_common)
 weir_hot(weir_zerobus)
-target_include_directories(weir_zerobus PRIVATE ..)
+

@@ -13,7 +13,7 @@ RunResult simulate(const System& system, const FaultRules& rules, const RunOptio
 namespace detail {
 
 Simulator::Simulator(const System& system, const FaultRules& rules, const RunOptions& options)
-    : Context(system.settings()),
+    : Context(system.settings(), system.actors().size()),
       system_(&system),
       probes_(Probe::count()),
       monitors_(system, this),

@@ -2,10 +2,13 @@
 #include <weir/kafka/protocol.hpp>
 #include <weir/world.hpp>
 
-#include "kafka/src/applications.hpp"
-#include "kafka/src/assignors.hpp"
-#include "kafka/src/broker.hpp"
-#include "kafka/src/controller.hpp"
+#include <weir/kafka/detail/options.hpp>
+#include "kafka/client/consumer.hpp"
+#include "kafka/client/partitioner.hpp"
+#include "kafka/client/producer.hpp"
+#include "kafka/messages/assignors.hpp"
+#include "kafka/server/broker.hpp"
+#include "kafka/server/controller.hpp"
 #include "protocols/experiments.hpp"
 
 namespace weir::test::kafka_stories {
@@ -24,11 +27,11 @@ class Cluster : public Defaults {
       : Defaults(protocol(), pins | Pins{{"records", "5"}, {"produce_interval_us", "1000000"}}) {}
 
   [[nodiscard]] ActorId broker(int index) const { return id("broker-" + std::to_string(index)); }
-  [[nodiscard]] const Log& log(int index) const { return actor<Broker>(broker(index)).replicas.front().log; }
+  [[nodiscard]] const Log& log(int index) const { return actor<Broker>(broker(index)).manager.replicas.front().log; }
   [[nodiscard]] const Controller& controller() const { return actor<Controller>(id("controller")); }
   [[nodiscard]] std::string state() const { return controller().image.partitions.front().text({}); }
   [[nodiscard]] std::size_t owned_by(int index) const {
-    return actor<Consumer>(id("consumer-" + std::to_string(index))).owned.size();
+    return actor<Consumer>(id("consumer-" + std::to_string(index))).state.owned.size();
   }
 };
 
@@ -39,7 +42,7 @@ TEST_CASE("keys hash as in the Java client") {
 }
 
 TEST_CASE("range gives blocks of each topic and round-robin deals") {
-  const std::vector<Claim> two{{{ActorId{1}}, 2}, {{ActorId{2}}, 2}};
+  const std::vector<Subscription> two{{{ActorId{1}}, 2}, {{ActorId{2}}, 2}};
   CHECK(assign(Assignor::range, two, 3) == std::vector<Partitions>{{{0}, {1}, {3}, {4}}, {{2}, {5}}});
   CHECK(assign(Assignor::roundrobin, two, 3) == std::vector<Partitions>{{{0}, {2}, {4}}, {{1}, {3}, {5}}});
 }
@@ -47,18 +50,18 @@ TEST_CASE("range gives blocks of each topic and round-robin deals") {
 TEST_CASE("sticky assignors balance with the fewest moves and the cooperative one takes two rounds") {
   for_all(200, [] {
     const auto partitions = static_cast<std::uint32_t>(1 + *any_below(12));
-    std::vector<Claim> claims(static_cast<std::size_t>(1 + *any_below(5)), Claim{.topics = 1});
+    std::vector<Subscription> members(static_cast<std::size_t>(1 + *any_below(5)), Subscription{.topics = 1});
     for (Partition partition; partition.value < partitions; ++partition) {
-      claims.at(static_cast<std::size_t>(*any_below(static_cast<int>(claims.size())))).owned.push_back(partition);
+      members.at(static_cast<std::size_t>(*any_below(static_cast<int>(members.size())))).owned.push_back(partition);
     }
-    const std::vector<Partitions> sticky = assign(Assignor::sticky, claims, partitions);
-    const std::vector<Partitions> first_round = assign(Assignor::cooperative_sticky, claims, partitions);
+    const std::vector<Partitions> sticky = assign(Assignor::sticky, members, partitions);
+    const std::vector<Partitions> first_round = assign(Assignor::cooperative_sticky, members, partitions);
     std::size_t assigned = 0;
-    for (std::size_t member = 0; member < claims.size(); ++member) {
+    for (std::size_t member = 0; member < members.size(); ++member) {
       assigned += sticky[member].size();
-      RC_ASSERT(sticky[member].size() - (partitions / claims.size()) <= 1U);
-      RC_ASSERT(std::ranges::includes(claims[member].owned, first_round[member]));
-      RC_ASSERT(first_round[member].size() == std::min(sticky[member].size(), claims[member].owned.size()));
+      RC_ASSERT(sticky[member].size() - (partitions / members.size()) <= 1U);
+      RC_ASSERT(std::ranges::includes(members[member].owned, first_round[member]));
+      RC_ASSERT(first_round[member].size() == std::min(sticky[member].size(), members[member].owned.size()));
     }
     RC_ASSERT(assigned == partitions);
   });
@@ -179,10 +182,10 @@ TEST_CASE("a new owner does not take a committed offset to a deposed leader") {
   cluster.start(consumer);
   cluster.hold<MetadataResponse>();
   REQUIRE(cluster.run_until([&] {
-    const auto& owned = cluster.actor<Consumer>(consumer).owned;
-    return !owned.empty() && owned.back().stage == Consumer::Stage::fetching;
+    const auto& owned = cluster.actor<Consumer>(consumer).state.owned;
+    return !owned.empty() && owned.back().stage == OwnedPartition::Stage::fetching;
   }));
-  CHECK_FALSE(cluster.actor<Consumer>(consumer).metadata.leaders.back().leader);
+  CHECK_FALSE(cluster.actor<Consumer>(consumer).fetcher.metadata.leaders.back().leader);
 }
 
 TEST_CASE("a worker that finishes after retention has reset its partition does not stall the read-back") {
@@ -201,8 +204,8 @@ TEST_CASE("a new leader gets no sixth batch while five are in flight to the old 
   cluster.hold<Produce>();
   cluster.run_for(20s);
   cluster.tell(producer, MetadataResponse{{{BrokerId{1}, LeaderEpoch{1}}}});
-  const auto& batches = cluster.actor<Producer>(producer).outboxes.front().batches;
-  CHECK(std::cmp_equal(std::ranges::count(batches, true, &Producer::Pending::in_flight), most));
+  const auto& batches = cluster.actor<Producer>(producer).accumulator.outboxes.front().batches;
+  CHECK(std::cmp_equal(std::ranges::count(batches, true, &ProducerBatch::in_flight), most));
 }
 
 TEST_CASE("a batch whose request was lost is not sent again under a new epoch") {
@@ -215,7 +218,7 @@ TEST_CASE("a batch whose request was lost is not sent again under a new epoch") 
                    {"produce_interval_us", "40000000"},
                    {"delivery.timeout.ms", "100000"}});
   const ActorId producer = cluster.id("producer-0");
-  const auto outbox = [&] { return cluster.actor<Producer>(producer).outboxes.front(); };
+  const auto outbox = [&] { return cluster.actor<Producer>(producer).accumulator.outboxes.front(); };
   cluster.hold<Produce>();
   cluster.run_for(101s);
   REQUIRE(outbox().batches.size() == 1);
@@ -266,7 +269,7 @@ TEST_CASE("a second batch that overtakes the first is taken unless the rule or a
 TEST_CASE("with an interval of 0 librdkafka commits only when it gives up its partitions") {
   Cluster cluster({{"client", "librdkafka"}, {"auto.commit.interval.ms", "0"}, {"auto.offset.reset", "earliest"}});
   cluster.run_for(1min);
-  const Consumer::Owned owned = cluster.actor<Consumer>(cluster.id("consumer-0")).owned.at(0);
+  const OwnedPartition owned = cluster.actor<Consumer>(cluster.id("consumer-0")).state.owned.at(0);
   CHECK(owned.stored == Offset{5});
   CHECK(owned.committed == Offset{0});
   CHECK(cluster.ending() == "pass");
@@ -282,7 +285,7 @@ TEST_CASE("a static member that returns with stale metadata still subscribes to 
   cluster.run_for(1s);
   cluster.release();
   cluster.run_for(10s);
-  CHECK(cluster.actor<ClassicMember>(cluster.id("member-0")).claim.topics == 2);
+  CHECK(cluster.actor<ClassicMember>(cluster.id("member-0")).subscription.topics == 2);
 }
 
 TEST_CASE("a real default is run or refused as it is") {

@@ -1,10 +1,10 @@
 #include <weir/pulsar/protocol.hpp>
 
 #include "protocols/experiments.hpp"
-#include "pulsar/src/applications.hpp"
-#include "pulsar/src/bookie.hpp"
-#include "pulsar/src/broker.hpp"
-#include "pulsar/src/metadata_store.hpp"
+#include "pulsar/bookkeeper/bookie.hpp"
+#include "pulsar/server/broker.hpp"
+#include "pulsar/server/metadata_store.hpp"
+#include "pulsar/workload/applications.hpp"
 
 namespace weir::test::pulsar_stories {
 

@@ -2,6 +2,7 @@
 #include <fmt/format.h>
 
 #include <charconv>
+#include <weir/detail/experiment.hpp>
 #include <weir/detail/spelling.hpp>
 #include <weir/errors.hpp>
 #include "config_import.hpp"
@@ -76,8 +77,7 @@ ConfigImport::ConfigImport(const Protocol& protocol, const ImportRequest& reques
     : protocol_(&protocol), request_(&request), vocabulary_(&vocabulary) {
   for (const auto& [key, value] : request.overrides) {
     if (!is_flag(key)) {
-      const Setting& setting =
-          find_named(protocol.settings, {key, value.where}, fmt::format("{} setting", protocol.name), &Setting::name);
+      const Setting& setting = detail::setting_named(protocol, {key, value.where});
       result_.settings[key] = {setting.text(parse_at(setting, value)), value.where};
     } else if (std::ranges::find(vocabulary.flags, key) == vocabulary.flags.end()) {
       refuse(key, fmt::format("this does not apply to {}", protocol.name));

@@ -21,7 +21,8 @@ std::vector<std::pair<std::string_view, std::string>> notable_settings(const Exp
   const std::vector<Setting>& settings = experiment.protocol().settings;
   for (std::size_t index = 0; index < settings.size(); ++index) {
     const Setting& setting = settings[index];
-    if (setup.values()[index] != setting.usual || experiment.scenario().settings.contains(std::string(setting.name))) {
+    if (setup.values()[index] != setup.usual(index) ||
+        experiment.scenario().settings.contains(std::string(setting.name))) {
       notable.emplace_back(setting.name, setting.text(setup.values()[index]));
     }
   }

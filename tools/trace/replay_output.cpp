@@ -21,7 +21,8 @@ constexpr std::uint64_t steps_of_a_pass = 40;
 std::string settings_text(const Protocol& protocol, const Setup& setup) {
   std::vector<std::string> changed;
   for (std::size_t index = 0; index < protocol.settings.size(); ++index) {
-    if (const Setting& setting = protocol.settings[index]; setup.values()[index] != setting.usual) {
+    if (const Setting& setting = protocol.settings[index];
+        setup.applies(index) && setup.values()[index] != setup.usual(index)) {
       changed.push_back(fmt::format("{}={}", setting.name, setting.text(setup.values()[index])));
     }
   }

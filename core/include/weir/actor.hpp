@@ -74,8 +74,13 @@ struct Call {
 template <class T>
 inline constexpr char type_tag = 0;
 
+/// A type's column in the tables of settings, or 0 while no system has been given one.
+template <class Settings>
+inline std::atomic<std::uint32_t> settings_column = 0;
+
 struct Configured {
-  const void* tag = nullptr;
+  std::uint32_t column = 0;
+  ActorId actor;  ///< Nobody: every actor that has none of its own.
   std::shared_ptr<const void> settings;
 };
 
@@ -98,12 +103,16 @@ class Context : protected detail::CopyListener {
   /// The connection on which it came, if it came on one.
   [[nodiscard]] ConnectionId connection() const { return connection_; }
 
-  /// What the protocol gave to `System::configure`.
+  /// What `System::configure` gave to this actor, or else to all.
   template <class Settings>
   [[nodiscard]] const Settings& settings() const {
-    constexpr std::string_view name = detail::short_name<Settings>();
-    const void* const tag = &detail::type_tag<Settings>;
-    return *static_cast<const Settings*>(tag == first_tag_ ? first_settings_ : find_settings(tag, name));
+    const std::uint32_t column = detail::settings_column<Settings>.load(std::memory_order_relaxed);
+    const void* const found = column < columns_ ? settings_[(self_.index * stride_) + column] : nullptr;
+    if (found == nullptr) [[unlikely]] {
+      constexpr std::string_view name = detail::short_name<Settings>();
+      throw_not_configured(name);
+    }
+    return *static_cast<const Settings*>(found);
   }
 
   /// Sends a datagram to an actor, or a message on a connection. A `bytes` field counts as payload.
@@ -223,7 +232,7 @@ class Context : protected detail::CopyListener {
   virtual void cut_off() = 0;
 
  protected:
-  explicit Context(std::span<const detail::Configured> settings);
+  Context(std::span<const detail::Configured> settings, std::size_t actors);
   ~Context() = default;
 
   void enter(ActorId self, ActorId sender, ConnectionId connection) {
@@ -256,12 +265,11 @@ class Context : protected detail::CopyListener {
   friend bool detail::stops_debugger(const Context& context);
 
   [[noreturn, gnu::cold]] void fail_assertion(std::string_view sentence, std::source_location place);
-  [[nodiscard]] const void* find_settings(const void* tag, std::string_view type) const;
+  [[noreturn, gnu::cold]] static void throw_not_configured(std::string_view type);
 
-  std::span<const detail::Configured> settings_;
-  // Most systems have one struct of settings, which nearly every handler reads.
-  const void* first_settings_ = nullptr;
-  const void* first_tag_ = nullptr;
+  std::vector<const void*> settings_;  ///< A row for each actor, or one for all if none has settings of its own.
+  std::uint32_t columns_ = 0;
+  std::size_t stride_ = 0;
   ActorId self_;
   ActorId sender_;
   ConnectionId connection_;

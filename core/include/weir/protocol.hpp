@@ -40,7 +40,7 @@ struct Protocol;
 /// One run's settings while those that the user left open can still change.
 class Draft {
  public:
-  enum class Source : std::uint8_t { drawn, real_default, pinned };
+  enum class Source : std::uint8_t { drawn, real_default, pinned, pinned_for_actor };
 
   Draft(std::span<const Setting> settings, std::span<const Source> sources, std::span<std::int64_t> values)
       : settings_(settings), sources_(sources), values_(values) {}
@@ -51,14 +51,18 @@ class Draft {
     detail::store_settings(settings_, values_, &detail::type_tag<Options>, &options);
     return options;
   }
-  [[nodiscard]] bool is_pinned(std::string_view name) const { return sources_[index_of(name)] == Source::pinned; }
+  [[nodiscard]] bool is_pinned(std::string_view name) const { return sources_[index_of(name)] >= Source::pinned; }
+  /// An actor with values of its own has a draft of its own, and this is one of those values.
+  [[nodiscard]] bool is_own(std::string_view name) const {
+    return sources_[index_of(name)] == Source::pinned_for_actor;
+  }
   /// Neither pinned nor a default that `--defaults` or `--config` asks for. Only such a value may be changed to make a
   /// run behave; a real default yields only where it does so in the real system.
   [[nodiscard]] bool is_drawn(std::string_view name) const { return sources_[index_of(name)] == Source::drawn; }
   /// Takes effect unless the setting is pinned. `field`, of the options that were read, follows.
   template <class Field>
   void prefer(std::string_view name, Field& field, std::type_identity_t<Field> value) {
-    if (const std::size_t index = index_of(name); sources_[index] != Source::pinned) {
+    if (const std::size_t index = index_of(name); sources_[index] < Source::pinned) {
       if constexpr (std::is_same_v<Field, Duration>) {
         values_[index] = value / detail::unit_of(name);
       } else if constexpr (std::is_same_v<Field, std::optional<Duration>>) {
@@ -100,6 +104,15 @@ class Setup {
     store_into(&detail::type_tag<Options>, &options);
     return options;
   }
+  /// The actors that have values of their own, such as `producer-1`.
+  [[nodiscard]] std::vector<std::string_view> actors() const;
+  /// The settings as that actor has them.
+  [[nodiscard]] Setup of(std::string_view actor) const;
+  /// What goes without saying for a setting: its default, or for an actor's own the value that the others have.
+  [[nodiscard]] std::int64_t usual(std::size_t setting) const;
+  /// False for a value of an actor that this run does not have.
+  [[nodiscard]] bool applies(std::size_t setting) const;
+
   [[nodiscard]] bool has_bug(std::string_view name) const { return is_about(name) && !fixed_; }
   /// For a bug that the real system still has, so that only `--fixed` takes it away.
   [[nodiscard]] bool has_fix(std::string_view name) const { return fixed_ && (bug_ == nullptr || is_about(name)); }

@@ -27,6 +27,16 @@ struct Setting {
   bool is_fraction = false;     ///< Written with decimals, and held in millionths.
   const void* owner = nullptr;  ///< Tells which struct `store` writes to.
   std::function<void(void* options, std::int64_t value)> store;
+  std::vector<std::string_view> roles;  ///< One actor of these can have a value of its own, as `producer-1.acks`.
+  std::string_view counts;              ///< The role whose actors it counts, if any.
+  /// Where it is such a value of one actor.
+  struct Own {
+    std::string_view actor;
+    std::uint32_t rank = 0;
+    std::size_t count = 0;   ///< The index of the setting that counts the actors of its role.
+    std::size_t shared = 0;  ///< The index of the setting that the others have.
+  };
+  std::optional<Own> own;
 
   /// Throws InputError, naming what is allowed.
   [[nodiscard]] std::int64_t parse(std::string_view text) const;
@@ -68,8 +78,9 @@ class SettingsTable {
   /// Goes on from another protocol's settings, which may be of another struct.
   explicit SettingsTable(std::vector<Setting> inherited = {}) : settings_(std::move(inherited)) {}
 
-  template <class Field>
-  void add(Field Options::* field, std::string_view name, std::string_view help,
+  template <class Field, class Part>
+    requires std::derived_from<Options, Part>
+  void add(Field Part::* field, std::string_view name, std::string_view help,
            const std::type_identity_t<SettingValues<Raw<Field>>>& values) {
     const auto number = [](Raw<Field> value) { return static_cast<std::int64_t>(value); };
     Setting& setting = settings_.emplace_back();
@@ -100,6 +111,11 @@ class SettingsTable {
   void mark_as_seed() { settings_.back().is_seed = true; }
   /// Says that it is written with up to six decimals. Its field and its values are then in millionths.
   void mark_as_fraction() { settings_.back().is_fraction = true; }
+
+  /// Says that it is the number of the actors `ROLE-0`, `ROLE-1` and so on.
+  void mark_as_count_of(std::string_view role) { settings_.back().counts = role; }
+  /// Says that one of those actors can have a value of its own, which users name `ROLE-1.NAME`: see `Setup::of`.
+  void mark_as_per_actor(std::string_view role) { settings_.back().roles.push_back(role); }
 
   [[nodiscard]] std::vector<Setting> take() { return std::move(settings_); }
 

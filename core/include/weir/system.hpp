@@ -119,8 +119,16 @@ class System {
   /// What `Context::settings` returns for this type. It is immutable, and outside every actor's state.
   template <class Settings>
   void configure(Settings settings) {
-    std::erase_if(settings_, [](const detail::Configured& old) { return old.tag == &detail::type_tag<Settings>; });
-    settings_.push_back({&detail::type_tag<Settings>, std::make_shared<const Settings>(std::move(settings))});
+    configure(std::array{ActorId{}}, std::move(settings));
+  }
+  /// The same for these actors alone. For them it takes the place of what all were given.
+  template <class Settings>
+  void configure(std::span<const ActorId> actors, Settings settings) {
+    store_settings(detail::settings_column<Settings>, actors, std::make_shared<const Settings>(std::move(settings)));
+  }
+  template <class Settings>
+  void configure(ActorId actor, Settings settings) {
+    configure(std::array{actor}, std::move(settings));
   }
 
   /// `from` may open connections to `to`.
@@ -171,7 +179,8 @@ class System {
   void demand(std::span<const std::string_view> properties);
   /// Keeps the named properties, or with no names the promised ones.
   void select_properties(std::span<const std::string> names);
-  /// Throws ModelError for an actor without a value, or with two inputs of one name.
+  /// Throws ModelError for an actor without a value, or with two inputs of one name, and for interchangeable actors
+  /// whose settings may differ.
   void validate() const;
 
   [[nodiscard]] Names names() const { return names_; }
@@ -203,6 +212,9 @@ class System {
 
  private:
   [[noreturn]] static void throw_nothing_to_change(std::string_view kind, std::string_view name);
+  void store_settings(std::atomic<std::uint32_t>& column, std::span<const ActorId> actors,
+                      const std::shared_ptr<const void>& settings);
+  void require_alike(ActorId one, ActorId other) const;
 
   template <class M>
   void watch(M monitor, std::string_view name, Role role, std::string_view why_not_promised) {

@@ -29,6 +29,11 @@ Assignments fixes_for(const Protocol& protocol, const std::optional<Sourced>& bu
 
 std::string own_faults_text(const Protocol& protocol);
 
+namespace detail {
+/// The setting of this name, which for `producer-1.acks` is `acks`. Throws InputError.
+const Setting& setting_named(const Protocol& protocol, const Sourced& name);
+}  // namespace detail
+
 /// A scenario, checked against its protocol: it gives the system and the fault rules of every run.
 class Experiment {
  public:
@@ -47,6 +52,7 @@ class Experiment {
   /// The scenario of one run with nothing left open, which means the same whatever defaults change.
   [[nodiscard]] Scenario pin(const Setup& setup) const;
 
+  /// With further settings for each actor that the scenario gives a value of its own.
   [[nodiscard]] const Protocol& protocol() const { return *protocol_; }
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const Bug* bug() const { return bug_; }
@@ -69,6 +75,7 @@ class Experiment {
  private:
   using Samples = std::span<const System>;
 
+  void add_own_settings();
   void resolve_bug();
   void resolve_settings();
   void resolve_faults(Samples systems);
@@ -80,6 +87,7 @@ class Experiment {
   void find_exposed_bugs();
   [[nodiscard]] bool is_varied(std::size_t setting) const;
   [[nodiscard]] std::vector<std::int64_t> draw(std::uint64_t seed, const OpenBug* sought) const;
+  void reconcile(std::vector<std::int64_t>& values, const std::vector<Draft::Source>& sources) const;
   [[nodiscard]] std::uint64_t sample_count() const;
   static void require_node(Samples systems, const FaultPoint& fault, const Sourced& target);
   /// A datagram to a reliable node can still be lost, and such a node can ask a fault point.
@@ -90,7 +98,10 @@ class Experiment {
   /// Systems of a few seeds, unfiltered: nodes and promises can vary with the settings drawn.
   [[nodiscard]] std::vector<System> samples() const;
 
+  struct Extended;
+
   const Protocol* protocol_;
+  std::shared_ptr<const Extended> extended_;
   Scenario scenario_;
   Driver driver_;
   const Bug* bug_ = nullptr;

@@ -74,7 +74,7 @@ struct Client {
   std::vector<Submission> unacked;
   std::deque<std::variant<OnAck, OnError>> callbacks;
 
-  // Towards the application: client_api.cpp.
+  // Towards the application: client/api.cpp.
   void on(Context& ctx, const CreateStream& create);
   void on(Context& ctx, const Ingest& ingest);
   void on(Context& ctx, const WaitForOffset& wait);
@@ -85,12 +85,12 @@ struct Client {
   void on(Context& ctx, const RunCallback& run);
   void on(Context& ctx, const CallbacksTimeout& timeout);
 
-  // Sending and acks: client_acks.cpp.
+  // Sending and acks: client/acks.cpp.
   void on(Context& ctx, const SendNext& next);
   void on(Context& ctx, const IngestRecordResponse& response);
   void on(Context& ctx, const AckTimeout& timeout);
 
-  // Connecting, rotation and recovery: client_recovery.cpp.
+  // Connecting, rotation and recovery: client/recovery.cpp.
   void on(Context& ctx, const CreateIngestStreamResponse& response);
   void on(Context& ctx, const ResumeIngestStreamResponse& response);
   void on(Context& ctx, const CloseStreamSignal& signal);
@@ -116,7 +116,7 @@ struct Client {
   void pump(Context& ctx);
   [[nodiscard]] bool may_send() const;
   void send_next(Context& ctx);
-  [[nodiscard]] bool is_beyond_sent(const Context& ctx, WireOffset ack) const;
+
   void accept_ack(Context& ctx, std::int32_t submissions, std::uint32_t eligible);
   void refuse_ack(Context& ctx, Status status);
   void restart_ack_timeout(Context& ctx) const;

@@ -1,11 +1,10 @@
 #pragma once
 
 #include <optional>
-#include <weir/ids.hpp>
+#include <weir/zerobus/wire.hpp>
 
 namespace weir::zerobus {
 
-BOOST_DEFINE_ENUM_CLASS(StreamType, standard, persistent)
 BOOST_DEFINE_ENUM_CLASS(RecordType, proto, json, avro)
 BOOST_DEFINE_ENUM_CLASS(Wait, none, each, flush)
 BOOST_DEFINE_ENUM_CLASS(ConfirmOn, ingest, wait, flush, callback, close)
@@ -16,7 +15,7 @@ BOOST_DEFINE_ENUM_CLASS(Extent, all, least, any)
 BOOST_DEFINE_ENUM_CLASS(Frequency, never, always, sometimes)
 
 /// Rules that a known bug replaces. docs/zerobus.md gives each one's source.
-struct Mistakes {
+struct Bugs {
   bool ack_beyond_sent = false;
   bool ack_regression = false;
   bool absent_ack_is_zero = false;
@@ -37,13 +36,11 @@ struct Mistakes {
   bool close_signal_extends_pause = false;
 };
 
-/// `weir list settings zerobus` describes each field.
-struct Options {
-  // The application.
+struct ApplicationOptions {
   std::uint32_t streams = 0;
   std::uint32_t records = 0;
   std::uint32_t batch_records = 0;
-  std::uint32_t record_bytes = 0;
+
   Duration ingest_interval{};
   Wait wait{};
   std::uint32_t flush_every = 0;
@@ -51,6 +48,10 @@ struct Options {
   OnWaitTimeout on_wait_timeout{};
   std::optional<std::uint32_t> recreate_attempts;
   Duration query_delay{};
+};
+
+struct ClientOptions {
+  std::uint32_t record_bytes = 0;
 
   // The SDK's own options.
   StreamType stream_type{};
@@ -70,8 +71,10 @@ struct Options {
   // The SDK's tasks.
   Duration send_interval{};
   Duration callback_time{};
+};
 
-  // The server.
+/// What a client chooses reaches the server only in its requests.
+struct ServerOptions {
   Duration group_commit{};
   Duration sync_time{};
   Duration ack_interval{};
@@ -89,10 +92,17 @@ struct Options {
   Duration materialise_delay{};
   Extent materialise_covers{};
 
+  // For faults alone. A run that knows its clients makes these as hard on them as it fairly can.
+  WireOffset never_sent{std::numeric_limits<std::int32_t>::max()};
+  Duration stuck_ack_interval{};
+};
+
+/// `weir list settings zerobus` describes each field. Each actor reads only the part of its own role.
+struct Options : ApplicationOptions, ClientOptions, ServerOptions {
   Duration latency{};
   std::uint32_t bytes_per_second = 0;
 
-  Mistakes mistakes;
+  Bugs bugs;
 };
 
 }  // namespace weir::zerobus

@@ -81,7 +81,7 @@ struct Server {
   PersistentId next_stream_id;
   std::uint32_t rotations = 0;
 
-  // Sessions: server_sessions.cpp.
+  // Sessions: server/sessions.cpp.
   void on(Context& ctx, const CreateIngestStreamRequest& request);
   void on(Context& ctx, const ResumeIngestStreamRequest& request);
   void on(Context& ctx, const IngestRecordRequest& request);
@@ -91,7 +91,7 @@ struct Server {
   void on(Context& ctx, const Disconnected& disconnected);
   void on(Context& ctx, const Stop& stop);
 
-  // The log and acks: server_log.cpp.
+  // The log and acks: server/log.cpp.
   void on(Context& ctx, const Start& start);
   void on(Context& ctx, const Recover& recover);
   void on(Context& ctx, const GroupCommit& commit);
@@ -100,6 +100,7 @@ struct Server {
 
  private:
   Session* open_session(Context& ctx);
+  Session& session_on(Context& ctx, ConnectionId connection);
   void answer_resume(Context& ctx, ConnectionId connection, Session& session);
   [[nodiscard]] bool has_sibling(ConnectionId connection) const;
   bool gets_stuck(Context& ctx, Session& session) const;

@@ -1,0 +1,43 @@
+#pragma once
+
+#include <weir/kafka/detail/cluster.hpp>
+
+namespace weir::kafka {
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(FirstSequence, std::uint8_t, zero, any, any_once_used)
+
+/// Of the brokers, the controller and the coordinators. What a client chooses reaches them only in its requests.
+struct BrokerConfig {
+  std::uint32_t min_insync_replicas;
+  bool unclean_election;
+  std::uint32_t elr_version;
+  bool auto_leader_rebalance;
+  Duration leader_imbalance_interval;
+  Duration replica_lag_time;
+  Duration replica_fetch_wait;
+  Duration replica_fetch_backoff;
+  std::uint32_t replica_fetch_bytes;
+  Duration checkpoint_interval;
+  Duration broker_heartbeat_interval;
+  Duration broker_session_timeout;
+  std::uint64_t flush_messages;
+  std::optional<Duration> flush_time;
+  std::optional<Duration> flush_scheduler_interval;
+  std::optional<Duration> retention;
+  FirstSequence first_sequence;
+  Duration transaction_max_timeout;
+  bool partition_verification;
+  Duration initial_rebalance_delay;
+  Duration min_session_timeout;
+  Duration max_session_timeout;
+  // Under `group.protocol=consumer` these two are the coordinator's, not the member's.
+  Duration group_consumer_session_timeout;
+  Duration group_consumer_heartbeat_interval;
+};
+
+inline const BrokerConfig& broker_config(const Context& ctx) { return ctx.settings<BrokerConfig>(); }
+inline std::uint32_t min_isr(const Context& ctx) {
+  return std::min(broker_config(ctx).min_insync_replicas, cluster(ctx).replication_factor);
+}
+
+}  // namespace weir::kafka

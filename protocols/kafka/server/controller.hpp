@@ -1,0 +1,64 @@
+#pragma once
+
+#include <weir/kafka/detail/broker_config.hpp>
+
+#include "../messages/channel.hpp"
+
+namespace weir::kafka {
+
+struct HeartbeatHeld {
+  BrokerId broker;
+};
+BOOST_DESCRIBE_STRUCT(HeartbeatHeld, (), (broker))
+
+struct BrokerSessionExpired {
+  BrokerId broker;
+};
+BOOST_DESCRIBE_STRUCT(BrokerSessionExpired, (), (broker))
+
+struct CheckLeaderBalance {};
+struct CreateTopic {};
+
+/// The KRaft quorum as one actor that does not fail. It owns leaders, epochs, ISRs and ELRs.
+struct Controller {
+  using Inputs = weir::Inputs<BrokerRegistration, BrokerHeartbeat, AlterPartition, Metadata, HeartbeatHeld,
+                              BrokerSessionExpired, CheckLeaderBalance, CreateTopic>;
+
+  /// Who may lead once the ISR is empty (KIP-966).
+  struct Fallback {
+    BrokerSet elr;
+    std::optional<BrokerId> last_known_leader;
+  };
+
+  explicit Controller(const Cluster& layout)
+      : image(first_image(layout)), fallbacks(layout.partitions()), waiting(layout.brokers) {}
+
+  MetadataImage image;
+  std::vector<Fallback> fallbacks;
+  std::vector<ConnectionId> waiting;  ///< By broker: the heartbeat that waits for news.
+
+  static void on(Context& ctx, const Start& start);
+  void on(Context& ctx, const BrokerRegistration& registration);
+  void on(Context& ctx, const BrokerHeartbeat& heartbeat);
+  void on(Context& ctx, const HeartbeatHeld& held);
+  void on(Context& ctx, const BrokerSessionExpired& expired);
+  void on(Context& ctx, const AlterPartition& request);
+  void on(Context& ctx, const Metadata& request) const;
+  void on(Context& ctx, const CheckLeaderBalance& check);
+  void on(Context& ctx, const CreateTopic& creation);
+  void on(Context& ctx, const Disconnected& end);
+
+ private:
+  [[nodiscard]] Error check(const Context& ctx, const IsrChange& change) const;
+  void fence(Context& ctx, BrokerId broker);
+  void set_isr(const Context& ctx, Partition partition, BrokerSet isr);
+  void set_leader(Context& ctx, Partition partition, std::optional<BrokerId> leader);
+  void elect_where_leaderless(Context& ctx);
+  void elect(Context& ctx, Partition partition);
+  void move_a_leader(Context& ctx);
+  void publish(Context& ctx);
+};
+BOOST_DESCRIBE_STRUCT(Controller::Fallback, (), (elr, last_known_leader))
+BOOST_DESCRIBE_STRUCT(Controller, (), (image, fallbacks, waiting))
+
+}  // namespace weir::kafka

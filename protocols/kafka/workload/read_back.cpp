@@ -1,0 +1,157 @@
+#include "read_back.hpp"
+
+namespace weir::kafka {
+namespace {
+
+constexpr std::chrono::seconds read_back_pause{1};
+
+}  // namespace
+
+// Under acks=0 an acknowledged record may still be on its way, and must not be taken for lost.
+void ReadBack::on(Context& ctx, const FinalRead& /*read*/) {
+  when_idle(ctx, read_back_pause + workload(ctx).time_in_transit, Settled{});
+}
+
+void ReadBack::begin_partition(Context& ctx) const {
+  if (partition.value == cluster(ctx).partitions()) {
+    ctx.finish();
+  } else {
+    ctx.call(cluster(ctx).controller, Metadata{});
+  }
+}
+
+void ReadBack::try_again(Context& ctx) {
+  channel.close(ctx);
+  attempt = {};
+  ctx.after(read_back_pause, Retry{});
+}
+
+void ReadBack::on_connection_lost(Context& ctx, ConnectionId connection) {
+  if (channel.connection == connection) {
+    try_again(ctx);
+  }
+}
+
+std::uint32_t ReadBack::end_of_phase(const Context& ctx) const {
+  return partition.value < cluster(ctx).input_partitions() ? cluster(ctx).input_partitions()
+                                                           : cluster(ctx).partitions();
+}
+
+// It asks about the leader's later partitions too, so that an empty one costs no round of its own.
+void ReadBack::on(Context& ctx, const MetadataResponse& response) {
+  attempt.leader = response.leaders[partition.value];
+  const std::optional<BrokerId> leader = attempt.leader.leader;
+  if (!leader) {
+    try_again(ctx);
+    return;
+  }
+  ListOffsets request{.read_committed = true};
+  for (Partition later = partition; later.value < end_of_phase(ctx); ++later) {
+    if (const LeaderAndEpoch& known = response.leaders[later.value];
+        known.leader == leader && !std::ranges::binary_search(empty, later)) {
+      request.partitions.push_back({later, known.epoch});
+    }
+  }
+  channel.ask(ctx, address_of(ctx, *leader), std::move(request));
+}
+
+void ReadBack::on(Context& ctx, const ListOffsetsResponse& response) {
+  channel.close(ctx);
+  const ListOffsetsResponse::Listed& own = response.partitions.front();
+  if (own.error != Error::NONE) {
+    try_again(ctx);
+    return;
+  }
+  const std::ptrdiff_t known = std::ssize(empty);
+  for (const ListOffsetsResponse::Listed& later : std::span(response.partitions).subspan(1)) {
+    if (later.error == Error::NONE && later.log_end == Offset{}) {
+      empty.push_back(later.partition);
+    }
+  }
+  std::inplace_merge(empty.begin(), empty.begin() + known, empty.end());
+  attempt.position = own.earliest;
+  attempt.end = own.log_end;
+  read_on(ctx);
+}
+
+void ReadBack::on(Context& ctx, const FetchResponse& response) {
+  channel.answered(ctx);
+  for (const FetchedPartition& fetched : response.partitions) {
+    if (fetched.error != Error::NONE) {
+      try_again(ctx);
+      return;
+    }
+    std::ranges::copy_if(fetched.batches, std::back_inserter(attempt.batches),
+                         [&](const RecordBatch& batch) { return !is_aborted(batch, fetched.aborted); });
+    attempt.position = fetched.batches.back().end();
+  }
+  read_on(ctx);
+}
+
+void ReadBack::read_on(Context& ctx) {
+  if (const auto [leader, epoch] = attempt.leader; leader && attempt.position < attempt.end) {
+    channel.ask(ctx, address_of(ctx, *leader),
+                Fetch{.partitions = {{partition, attempt.position, epoch}},
+                      .read_committed = true,
+                      .partition_max_bytes = consumer_config(ctx).partition_fetch_bytes,
+                      .max_wait = consumer_config(ctx).fetch_wait},
+                consumer_config(ctx).fetch_wait + network_config(ctx).request_timeout);
+    return;
+  }
+  channel.close(ctx);
+  report(ctx);
+  attempt = {};
+  ++partition;
+  while (std::ranges::binary_search(empty, partition)) {
+    ++partition;
+  }
+  if (partition.value == cluster(ctx).input_partitions() && !processors.empty()) {
+    on(ctx, CheckProgress{});
+  } else {
+    begin_partition(ctx);
+  }
+}
+
+void ReadBack::report(Context& ctx) {
+  for (const RecordBatch& batch : attempt.batches) {
+    if (!batch.records) {
+      continue;
+    }
+    ctx.report(facts::Found{*batch.records, position_of(batch.base), std::nullopt, log_of(partition)});
+    if (partition.value < cluster(ctx).input_partitions() && !processors.empty()) {
+      set_offset(goals, {partition, batch.end()});
+    }
+    // With no external sink, a record's effect is its committed output.
+    for (const auto& [record, source, offset, leader_epoch] : batch.inputs) {
+      if (workload(ctx).sink == SinkKind::topic) {
+        ctx.report(facts::Processed{record, log_of(source), position_of(offset)});
+      }
+    }
+  }
+}
+
+void ReadBack::on(Context& ctx, const CheckProgress& check) {
+  behind = goals;
+  reports = 0;
+  for (const ActorId processor : processors) {
+    ctx.call(processor, AskProgress{ctx.self()});
+  }
+  ctx.keep_alive(read_back_pause, check);
+}
+
+void ReadBack::on(Context& ctx, const Progress& progress) {
+  std::erase_if(behind, [&](const PartitionOffset& goal) {
+    const PartitionOffset* const done = find_by(progress.done, &PartitionOffset::partition, goal.partition);
+    return done != nullptr && done->offset >= goal.offset;
+  });
+  ++reports;
+  if (reports == processors.size() && behind.empty()) {
+    ctx.cancel(CheckProgress{});
+    for (const ActorId processor : processors) {
+      ctx.call(processor, LeaveDue{});
+    }
+    begin_partition(ctx);
+  }
+}
+
+}  // namespace weir::kafka
