@@ -7,6 +7,7 @@
 
 #include "commands.hpp"
 #include "debugger.hpp"
+#include "reports.hpp"
 
 namespace weir::cli {
 namespace {
@@ -92,11 +93,7 @@ ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request
   const Report report = show_replay(request, replay, request.output.junit ? &kept : shown);
   ReportStyle style = request.style(invocation.program());
   style.is_of_a_replay = true;
-  Outputs outputs(console);
-  if (const std::optional<std::filesystem::path>& junit = request.output.junit) {
-    const auto story_of = [&](const std::filesystem::path& /*file*/) { return kept.str(); };
-    outputs.write(*junit, junit_of(report.scope.subject, test_cases_of(report, style, story_of)));
-  }
+  const ExitStatus status = write_junit(console, request, report, style, kept.str());
   if (request.output.json) {
     Json json = report.json(style);
     add_run_keys(json, report);
@@ -105,7 +102,7 @@ ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request
   } else {
     *console.out << kept.str();
   }
-  return outputs.exit_status(report.exit_status());
+  return status;
 }
 
 ExitStatus execute_replay(const Invocation& invocation, ReplayRequest request) {

@@ -7,10 +7,12 @@
 namespace weir::cli {
 
 ExitStatus write_junit(const Console& console, const SearchRequest& request, const Report& report,
-                       const ReportStyle& style) {
+                       const ReportStyle& style, const std::optional<std::string>& story) {
   Outputs outputs(console);
   if (const std::optional<std::filesystem::path>& junit = request.output.junit) {
-    const auto story_of = [&](const std::filesystem::path& file) { return story_text(file, request.search); };
+    const auto story_of = [&](const std::filesystem::path& file) {
+      return story ? *story : story_text(file, request.search);
+    };
     outputs.write(*junit, junit_of(report.scope.subject, test_cases_of(report, style, story_of)));
   }
   return outputs.exit_status(report.exit_status());

@@ -8,8 +8,9 @@
 namespace weir::cli {
 
 /// With the story of each failure, if `--junit` is given. Gives the command's exit status.
+/// Without a `story`, each failure file is replayed for its own.
 ExitStatus write_junit(const Console& console, const SearchRequest& request, const Report& report,
-                       const ReportStyle& style);
+                       const ReportStyle& style, const std::optional<std::string>& story = {});
 
 /// Writes the report to its shard's file, with the results that `weir merge` needs.
 void write_shard(const Job& job, Json& report, Json results, Outputs& outputs);

@@ -6,7 +6,7 @@ for_testing="libcatch2-dev | catch2, librapidcheck-dev"
 for_outside_tests="gdb, chromium, librdkafka-dev, openmpi-bin"
 for_clang="clang-19, libclang-rt-19-dev, git"
 for_benchmarks="libbenchmark-dev, libns3-dev"
-for_linting="clang-format-19, clang-tidy-19, python3-venv, librdkafka-dev, $for_benchmarks, $for_clang"
+for_linting="clang-format-19, python3-venv, librdkafka-dev, $for_benchmarks, $for_clang"
 for_libcxx="libc++-19-dev, libc++abi-19-dev"
 for_spin="spin, time"
 

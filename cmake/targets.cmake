@@ -10,6 +10,8 @@ function(weir_options target)
   if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
     # These misfire on inlined standard library code in GCC 12 and 13 (GCC bugs 105329 and 80635).
     target_compile_options(${target} PRIVATE -Wno-restrict -Wno-maybe-uninitialized)
+    # By default GCC collects its garbage so often that this takes a tenth of its time.
+    target_compile_options(${target} PRIVATE --param=ggc-min-heapsize=1000000)
   else()
     # Clang 19 blames the caller for what libstdc++ 12's stable_sort uses. GCC still reports our own.
     target_compile_options(${target} PRIVATE -Wno-deprecated-declarations)
@@ -55,9 +57,37 @@ function(weir_hot target)
   target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
   # Packing two words that were just stored into one vector load stalls the processor.
   target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
+  weir_share_headers(${target} weir_hot_headers)
 endfunction()
 
 # For a target that is not on that path. It is optimised only enough not to slow the inline functions that it shares.
 function(weir_cold target)
   target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
+  weir_share_headers(${target} weir_cold_headers <fstream> <boost/algorithm/string.hpp> <nlohmann/json.hpp>)
 endfunction()
+
+# Parses the usual headers, and any further ones, once: for `owner`. GCC takes most optimisation flags from a unit's
+# precompiled header, whatever its own are, so only targets with the same flags may share one.
+function(weir_share_headers target owner)
+  if(target STREQUAL owner)
+    target_precompile_headers(${target} PRIVATE <algorithm> <deque> <filesystem> <map> <mutex> <set> <sstream>
+                              <fmt/format.h> <fmt/ranges.h> <weir/protocol.hpp> ${ARGN})
+  else()
+    target_precompile_headers(${target} REUSE_FROM ${owner})
+  endif()
+endfunction()
+
+# A target that has nothing but such headers, so that the others need not wait for more.
+function(weir_headers_target name)
+  file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
+  add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
+  target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
+  target_link_libraries(${name} PRIVATE fmt::fmt Boost::headers ${ARGN})
+  weir_options(${name})
+  set_target_properties(${name} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
+endfunction()
+
+weir_headers_target(weir_hot_headers)
+weir_hot(weir_hot_headers)
+weir_headers_target(weir_cold_headers nlohmann_json::nlohmann_json)
+weir_cold(weir_cold_headers)

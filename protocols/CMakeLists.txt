@@ -5,12 +5,13 @@ if(PROJECT_IS_TOP_LEVEL)
   install(DIRECTORY common/include/ TYPE INCLUDE)
 endif()
 
-# Two units: the actors, and their assembly, which is mostly printing and hashing.
+# The actors are one unit with the code that places them, which compiles each type's hashing. The tables of settings,
+# bugs and promises need none of that, and are another.
 function(weir_protocol name)
   weir_library(${name})
   target_link_libraries(weir_${name} PUBLIC weir::properties weir_common)
   weir_hot(weir_${name})
-  weir_split_units(weir_${name} "/${name}/[a-z_]+.cpp$")
+  weir_split_units(weir_${name} "/(bugs|open_bugs|promises|reconcile|settings).cpp$")
 endfunction()
 
 add_subdirectory(textbook)

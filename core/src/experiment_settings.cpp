@@ -31,6 +31,12 @@ std::optional<OwnName> parse_own_name(const Protocol& protocol, std::string_view
   return OwnName{&*count, static_cast<std::uint32_t>(*rank), actor, name.substr(actor.size() + 1)};
 }
 
+/// The indexes of an actor's own setting, and of the one that it stands in for.
+struct OwnAndShared {
+  std::size_t own;
+  std::size_t shared;
+};
+
 bool is_per_actor(const Setting& setting, std::string_view role) { return std::ranges::count(setting.roles, role) > 0; }
 
 std::size_t index_in(const Protocol& protocol, const Setting& setting) {
@@ -158,22 +164,17 @@ std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* so
   return values;
 }
 
-// Each actor with values of its own comes first, so that what all share yields to those values too.
+// What all actors share first yields to each one's own values. Then each gets what follows from those for itself.
 void Experiment::reconcile(std::vector<std::int64_t>& values, const std::vector<Draft::Source>& sources) const {
   const std::vector<Setting>& settings = protocol_->settings;
-  const auto fit = [&](std::vector<std::int64_t>& drafted, const std::vector<Draft::Source>& whence) {
-    if (Draft draft(settings, whence, drafted); protocol_->reconcile) {
-      protocol_->reconcile(draft);
-    }
-  };
-  std::map<std::string_view, std::vector<std::pair<std::size_t, std::size_t>>> own_and_shared;
+  std::map<std::string_view, std::vector<OwnAndShared>> actors;
   for (std::size_t index = 0; index < settings.size(); ++index) {
     if (const std::optional<Setting::Own>& own = settings[index].own) {
       values[own->count] = std::max<std::int64_t>(values[own->count], own->rank + 1);
-      own_and_shared[own->actor].emplace_back(index, own->shared);
+      actors[own->actor].push_back({index, own->shared});
     }
   }
-  for (const auto& [actor, pairs] : own_and_shared) {
+  const auto as_seen_with = [&](std::span<const OwnAndShared> pairs) {
     std::vector<std::int64_t> seen = values;
     std::vector<Draft::Source> whence = sources;
     for (const auto& [own, shared] : pairs) {
@@ -182,14 +183,28 @@ void Experiment::reconcile(std::vector<std::int64_t>& values, const std::vector<
         whence[shared] = Draft::Source::pinned_for_actor;
       }
     }
-    fit(seen, whence);
-    for (const auto& [own, shared] : pairs) {
-      seen[own] = seen[shared];
-      seen[shared] = values[shared];
+    if (Draft draft(settings, whence, seen); protocol_->reconcile) {
+      protocol_->reconcile(draft);
     }
-    values = std::move(seen);
+    return seen;
+  };
+  for (const auto& [actor, pairs] : actors) {
+    const std::vector<std::int64_t> without = as_seen_with({});
+    const std::vector<std::int64_t> with = as_seen_with(pairs);
+    for (std::size_t index = 0; index < values.size(); ++index) {
+      if (with[index] != without[index] && std::ranges::count(pairs, index, &OwnAndShared::shared) == 0) {
+        values[index] = with[index];
+      }
+    }
   }
-  fit(values, sources);
+  std::vector<std::int64_t> settled = as_seen_with({});
+  for (const auto& [actor, pairs] : actors) {
+    const std::vector<std::int64_t> seen = as_seen_with(pairs);
+    for (const auto& [own, shared] : pairs) {
+      settled[own] = seen[shared];
+    }
+  }
+  values = std::move(settled);
 }
 
 }  // namespace weir

@@ -68,13 +68,13 @@ class Retracer {
   // The search numbered the steps of representatives, so the same step is sought in the real world.
   PlainStep counterpart(Ordinal ordinal) {
     const PlainStep meant = nth_step(searched_.value_or(world_), ordinal);
-    searched_ = representative(meant.next);
+    const auto& searched = searched_.emplace(representative(meant.next));
     const auto likeness = [](const PlainStep& step) {
       return std::tuple(step.observations.violation.has_value(), step.observations.cut_off,
                         step.observations.probes.size());
     };
     for (PlainStep& step : world_.steps()) {
-      if (likeness(step) == likeness(meant) && are_alike(step.next, *searched_)) {
+      if (likeness(step) == likeness(meant) && are_alike(step.next, searched)) {
         return std::move(step);
       }
     }

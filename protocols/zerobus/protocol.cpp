@@ -10,6 +10,7 @@ namespace weir::zerobus {
 namespace {
 
 using common::around;
+using common::numbered;
 
 // Generous, since it only has to tell slow from stuck: every record alone, many times over.
 Patience patience_for(const Options& option) {
@@ -58,11 +59,10 @@ ActorId add_service(System& system, const Options& option) {
 void add_streams(System& system, ActorId server, const Options& option) {
   std::vector<System::Unit> streams;
   for (std::uint32_t index = 0; index < option.streams; ++index) {
-    const std::string suffix = "-" + std::to_string(index);
-    const ActorId source = system.add("source" + suffix, Source{}, {.reliable = true});
-    const ActorId client = system.add("client" + suffix, Client{server});
+    const ActorId source = system.add(numbered("source", index), Source{}, {.reliable = true});
+    const ActorId client = system.add(numbered("client", index), Client{server});
     const ActorId producer =
-        system.add("producer" + suffix, Producer{source, client}, {.beside = client, .awaited = true});
+        system.add(numbered("producer", index), Producer{source, client}, {.beside = client, .awaited = true});
     system.allow_connections(client, server, {around(option.latency), option.bytes_per_second});
     streams.push_back({source, client, producer});
   }

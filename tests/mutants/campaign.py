@@ -19,11 +19,8 @@ HERE = Path(__file__).resolve().parent
 ROOT = HERE.parent.parent
 SCRATCH = ROOT / "build" / "mutants"
 PROTOCOLS = ("zerobus", "kafka", "pulsar", "differential")
-# These say what is run and judged, or how it is printed. The protocol itself is in the other files.
-NOT_THE_PROTOCOL = {
-    *("assembly", "auditor", "bugs", "deployment", "importer", "options", "promises", "protocol", "reconcile"),
-    *("settings", "types", "wire", "workload"),
-}
+# These say what is run and judged, or how it is printed, as do the files outside a role's folder.
+NOT_THE_PROTOCOL = {"messages", "read_back", "requests", "types", "workload"}
 # What a bare protocol never draws, since it changes the promises. The last fifth of a campaign is for these.
 FURTHER_TARGETS = {
     "zerobus": ROOT / "protocols/zerobus/scenarios/persistent.toml",
@@ -53,7 +50,7 @@ class Mutant:
 def mutants_of(protocol: str, seed: int) -> list[Mutant]:
     mutants = []
     seen: Counter[str] = Counter()
-    for path in sorted((ROOT / "protocols" / protocol / "src").glob("*.?pp")):
+    for path in sorted((ROOT / "protocols" / protocol).glob("*/*.?pp")):
         text = path.read_text() if path.stem not in NOT_THE_PROTOCOL else ""
         for site in sites_in(text):
             code = f"{seed} {protocol} {path.name} {line_at(text, site.start).strip()} {site.original} {site.changed}"

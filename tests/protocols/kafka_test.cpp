@@ -101,6 +101,15 @@ TEST_CASE("below the minimum ISR the high watermark stands still and the last to
   CHECK_CONTAINS(cluster.state(), "leader 1");
 }
 
+TEST_CASE("a server is not given a client's settings") {
+  struct Nosy {
+    static void on(Context& ctx, const Start& /*start*/) { static_cast<void>(producer_config(ctx)); }
+  };
+  System system = with_defaults(protocol(), {});
+  system.place(system.find("broker-0"), Nosy{});
+  CHECK_CONTAINS(error_of<ModelError>([&] { World{system}.finish(); }), "ProducerConfig");
+}
+
 TEST_CASE("a lost response makes a duplicate unless the producer is idempotent") {
   const bool idempotent = GENERATE(true, false);
   Cluster cluster({{"enable.idempotence", idempotent ? "true" : "false"}, {"consumers", "0"}, {"records", "1"}});
@@ -147,6 +156,18 @@ TEST_CASE("a static member comes back to its partitions without a rebalance") {
   cluster.run_for(10s);
   CHECK(cluster.owned_by(1) == 1);
   CHECK(generation() == before);
+}
+
+TEST_CASE("each member is evicted after its own session timeout") {
+  const auto [dead, owned] = GENERATE(table<int, std::size_t>({{0, 2}, {1, 1}}));
+  Cluster cluster(
+      {{"consumer-0.session.timeout.ms", "6000"}, {"consumer-1.session.timeout.ms", "60000"}, {"num.partitions", "2"}});
+  cluster.run_for(5s);
+  cluster.crash(cluster.id("consumer-" + std::to_string(dead)));
+  cluster.run_for(20s);
+  CHECK(cluster.owned_by(1 - dead) == owned);
+  cluster.run_for(50s);
+  CHECK(cluster.owned_by(1 - dead) == 2);
 }
 
 TEST_CASE("a member does not sync with a new coordinator that has used its generation again") {

@@ -138,7 +138,7 @@ TEST_CASE("a former owner whose cursor is refused goes on serving") {
 TEST_CASE("KEY_BASED sends the keys of a batch in the order of their last messages") {
   Cluster cluster({{"batcherBuilder", "KEY_BASED"}, {"keys", "2"}, {"records", "12"}, {"produce_interval_us", "10"}});
   cluster.run_for(1s);
-  const auto key_of = [](const Entry& entry) { return Options{.keys = 2}.key_of(entry.batch.records); };
+  const auto key_of = [](const Entry& entry) { return Payloads{.keys = 2}.key_of(entry.batch.records); };
   const std::vector<Entry>& entries = cluster.topic().ledger.entries;
   REQUIRE(cluster.topic().ledger.end() == Index{12});
   CHECK(entries.back().batch.records.end() == 12);

@@ -147,8 +147,13 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
     Failure failure = shrink_and_store(experiment, *result.failure, request_->search, FileScope::the_broken_one);
     add_story_page(failure, request_->search);
     if (std::ranges::count(holding, property) == 0) {
-      throw ModelError(fmt::format("the model broke one of its own assertions: {} See {}", failure.violation.sentence,
-                                   failure.file.value_or("").string()));
+      audit.has_crashed = true;
+      const std::string reason =
+          fmt::format("the model broke one of its own assertions, as {} shows", failure.file.value_or("").string());
+      for (const std::string& open : holding) {
+        cell(open) = {open, level, Verdict::inconclusive, result.tally.runs, reason};
+      }
+      return;
     }
     cell(property) = {property, level, Verdict::fail, result.tally.runs, {}, std::move(failure)};
     std::erase(holding, property);

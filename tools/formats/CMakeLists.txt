@@ -3,4 +3,4 @@ target_link_libraries(weir_formats PRIVATE tomlplusplus::tomlplusplus $<BUILD_IN
 target_compile_definitions(weir_formats PRIVATE WEIR_VERSION="${PROJECT_VERSION}")
 
 # CLI11 is slow to optimise, and runs once.
-set_source_files_properties(flag_parser.cpp PROPERTIES COMPILE_OPTIONS -O0)
+set_source_files_properties(flag_parser.cpp PROPERTIES COMPILE_OPTIONS -O0 SKIP_PRECOMPILE_HEADERS ON)

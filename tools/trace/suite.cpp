@@ -125,6 +125,7 @@ Json suite_json(const Suite& suite, const ReportStyle& style) {
     if (!entry.report) {
       continue;
     }
+    total.add(entry.report->tally);
     const Json report = entry.report->json(style);
     for (const Json& property : report.at("properties")) {
       auto& [exercised, violated] = counts[property.at("name").get<std::string>()];
@@ -132,7 +133,6 @@ Json suite_json(const Suite& suite, const ReportStyle& style) {
       violated += property.at("violated").get<std::uint64_t>();
     }
     failures.insert(failures.end(), report.at("failures").begin(), report.at("failures").end());
-    total.add(entry.report->tally);
   }
   Json properties = Json::array();
   for (const auto& [name, count] : counts) {

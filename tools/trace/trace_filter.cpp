@@ -74,9 +74,7 @@ bool TraceFilter::admits(const TraceEntry& entry) const {
   if (!record_ || !entry.words || entry.has_fault) {
     return true;
   }
-  return std::ranges::any_of(entry.words->records, [&](const Records& named) {
-    return named.stream == record_->stream && named.first <= record_->first && record_->first < named.end();
-  });
+  return std::ranges::any_of(entry.words->records, [&](const Records& named) { return named.contains(*record_); });
 }
 
 }  // namespace weir::tools

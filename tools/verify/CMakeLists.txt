@@ -1,4 +1,3 @@
-weir_tool(verify weir::properties weir::formats)
-
-# A history has millions of lines, and its reader is a fifth slower at -O1.
-target_compile_options(weir_verify PRIVATE $<$<CONFIG:Release>:-O2>)
+# A history has millions of lines, and its reader is a fifth slower with the flags of the other tools.
+weir_library(verify)
+target_link_libraries(weir_verify PUBLIC weir::properties weir::formats $<BUILD_INTERFACE:nlohmann_json::nlohmann_json>)

@@ -91,7 +91,7 @@ struct Records {
   auto operator<=>(const Records&) const = default;
   [[nodiscard]] std::uint32_t end() const { return first + count; }
   [[nodiscard]] bool contains(const Records& other) const {
-    return stream == other.stream && first <= other.first && other.end() <= end();
+    return stream == other.stream && first <= other.first && std::uint64_t{other.first - first} + other.count <= count;
   }
   [[nodiscard]] std::string text(Names names) const;
 };

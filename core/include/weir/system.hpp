@@ -217,14 +217,7 @@ class System {
   void require_alike(ActorId one, ActorId other) const;
 
   template <class M>
-  void watch(M monitor, std::string_view name, Role role, std::string_view why_not_promised) {
-    std::string_view holds_when;
-    if constexpr (requires { M::holds_when; }) {
-      holds_when = M::holds_when;
-    }
-    monitors_.push_back(
-        {name, holds_when, Value(std::move(monitor)), &detail::handlers_of<M, Judge>(), role, why_not_promised});
-  }
+  void watch(M monitor, std::string_view name, Role role, std::string_view why_not_promised);
 
   std::vector<std::string> names_;
   std::vector<ActorId> ids_;
@@ -243,5 +236,16 @@ class System {
   bool reports_assertions_ = false;
   Patience patience_;
 };
+
+// Not inline, so that a library can compile it for its monitors once.
+template <class M>
+void System::watch(M monitor, std::string_view name, Role role, std::string_view why_not_promised) {
+  std::string_view holds_when;
+  if constexpr (requires { M::holds_when; }) {
+    holds_when = M::holds_when;
+  }
+  monitors_.push_back(
+      {name, holds_when, Value(std::move(monitor)), &detail::handlers_of<M, Judge>(), role, why_not_promised});
+}
 
 }  // namespace weir

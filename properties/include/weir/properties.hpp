@@ -18,6 +18,7 @@
 #include <weir/monitors/single_owner.hpp>
 #include <weir/monitors/stored_once.hpp>
 #include <weir/monitors/stream_order.hpp>
+#include <weir/system.hpp>
 
 namespace weir {
 
@@ -39,26 +40,23 @@ inline constexpr auto core_properties = std::to_array({
     monitors::DurableBeforeQueryable::name,
 });
 
+// clang-format off
+#define WEIR_EACH_PROPERTY(X) \
+  X(CumulativeAck) X(Replay) X(StreamOrder) X(DurableBeforeQueryable) X(NoLoss) X(StoredOnce) \
+  X(BoundedInflight) X(LogAgreement) X(AtLeastOnce) X(AtMostOnce) X(ProcessingOrder) X(SingleOwner) \
+  X(ContiguousCommit) X(CommitMonotonic) X(AtomicTransactions) X(DeadLetter) X(BoundedAttempts) X(ChainOrder)
+// clang-format on
+
+// Compiling a monitor's handlers and hashing is slow, so the library does it for every protocol.
+#define WEIR_WATCH(Monitor) \
+  template void System::watch(monitors::Monitor, std::string_view, System::Role, std::string_view);
+#define WEIR_EACH_MONITOR(X) WEIR_EACH_PROPERTY(X) X(AckObserver) X(DeliveryObserver) X(LagObserver)
+#define WEIR_EXTERN_WATCH(Monitor) extern WEIR_WATCH(Monitor)
+WEIR_EACH_MONITOR(WEIR_EXTERN_WATCH)
+
+#define WEIR_DEFINITION(Monitor) PropertyDefinition::of<monitors::Monitor>(),
 inline constexpr auto all_properties = std::to_array<PropertyDefinition>({
-    PropertyDefinition::of<monitors::CumulativeAck>(),
-    PropertyDefinition::of<monitors::Replay>(),
-    PropertyDefinition::of<monitors::StreamOrder>(),
-    PropertyDefinition::of<monitors::DurableBeforeQueryable>(),
-    PropertyDefinition::of<monitors::NoLoss>(),
-    PropertyDefinition::of<monitors::StoredOnce>(),
-    PropertyDefinition::of<monitors::BoundedInflight>(),
-    PropertyDefinition::of<monitors::LogAgreement>(),
-    PropertyDefinition::of<monitors::AtLeastOnce>(),
-    PropertyDefinition::of<monitors::AtMostOnce>(),
-    PropertyDefinition::of<monitors::ProcessingOrder>(),
-    PropertyDefinition::of<monitors::SingleOwner>(),
-    PropertyDefinition::of<monitors::ContiguousCommit>(),
-    PropertyDefinition::of<monitors::CommitMonotonic>(),
-    PropertyDefinition::of<monitors::AtomicTransactions>(),
-    PropertyDefinition::of<monitors::DeadLetter>(),
-    PropertyDefinition::of<monitors::BoundedAttempts>(),
-    PropertyDefinition::of<monitors::ChainOrder>(),
-    {progress_property, "Once faults stop, all work finishes"},
+    WEIR_EACH_PROPERTY(WEIR_DEFINITION) PropertyDefinition{progress_property, "Once faults stop, all work finishes"},
 });
 
 }  // namespace weir

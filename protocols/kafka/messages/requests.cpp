@@ -63,10 +63,10 @@ void FetchedPartition::unpack(Context& ctx, Offset position, PooledVector<Consum
     if (is_aborted(batch, aborted)) {
       ctx.reach(probes::aborted_skipped);
     } else if (batch.records) {
+      const auto& run = *batch.records;
       for (Offset offset = std::max(position, batch.base); offset < batch.end(); ++offset) {
         const auto index = static_cast<std::uint32_t>(offset - batch.base);
-        records.push_back(
-            {{batch.records->stream, batch.records->first + index}, partition, offset, batch.leader_epoch});
+        records.push_back({{run.stream, run.first + index}, partition, offset, batch.leader_epoch});
       }
     }
   }

@@ -106,18 +106,19 @@ ListOffsetsResponse ReplicaManager::list(const ListOffsets& request) const {
 
 // Kafka's background tasks are periodic. Here a change arms them, so that an idle broker has nothing to do.
 void ReplicaManager::arm_background_tasks(Context& ctx) {
+  const auto& config = broker_config(ctx);
   if (!checkpoint_armed) {
     checkpoint_armed = true;
-    ctx.backstop(broker_config(ctx).checkpoint_interval, CheckpointDue{});
+    ctx.backstop(config.checkpoint_interval, CheckpointDue{});
   }
-  if (broker_config(ctx).flush_time && broker_config(ctx).flush_scheduler_interval && !ctx.is_armed(FlushDue{})) {
-    ctx.after(std::max(*broker_config(ctx).flush_time, *broker_config(ctx).flush_scheduler_interval), FlushDue{});
+  if (config.flush_time && config.flush_scheduler_interval && !ctx.is_armed(FlushDue{})) {
+    ctx.after(std::max(*config.flush_time, *config.flush_scheduler_interval), FlushDue{});
   }
-  if (broker_config(ctx).retention && expiring.empty()) {
+  if (config.retention && expiring.empty()) {
     for (const Replica& replica : replicas) {
       expiring.push_back(replica.log.end());
     }
-    ctx.after(*broker_config(ctx).retention, RetentionDue{});
+    ctx.after(*config.retention, RetentionDue{});
   }
 }
 

@@ -35,8 +35,8 @@ bool stores_by_hand(const Context& ctx) {
 bool plan_life(Context& ctx, std::uint32_t rank, const Start& start) {
   ctx.note(facts::Staffed{ctx.self(), workload(ctx).workers});
   const Duration wait = start.incarnation == 0 ? workload(ctx).join_interval * rank : Duration{};
-  if (workload(ctx).leave_after && rank > 0 && rank + 1 == workload(ctx).consumers) {
-    ctx.after(wait + *workload(ctx).leave_after, LeaveDue{});
+  if (const auto stay = workload(ctx).leave_after; stay && rank > 0 && rank + 1 == workload(ctx).consumers) {
+    ctx.after(wait + *stay, LeaveDue{});
   }
   if (wait > Duration{}) {
     ctx.after(wait, JoinDue{});

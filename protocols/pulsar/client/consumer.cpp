@@ -67,8 +67,7 @@ void Consumer::on(Context& ctx, const CommandMessage& command) {
   if (predates_rewind(ctx, command, lane)) {
     ctx.reach(probes::stale_epoch);
     return_permits(ctx, lane, 1);
-  } else if (consumer_config(ctx).max_redeliver_count &&
-             message.redelivery_count > *consumer_config(ctx).max_redeliver_count) {
+  } else if (const auto limit = consumer_config(ctx).max_redeliver_count; limit && message.redelivery_count > *limit) {
     ctx.reach(probes::dead_lettered_unseen);
     ctx.report(facts::Withheld{message.origin().record, message.redelivery_count});
     republish(ctx, message, cluster(ctx).dead_letter_topic());

@@ -39,8 +39,7 @@ void Consumer::on(Context& ctx, const AckOverdue& overdue) {
 
 // Exclusive and Failover keep no count, so theirs is never spent.
 void Consumer::give_back(Context& ctx, const Message& message) {
-  if (consumer_config(ctx).max_redeliver_count &&
-      message.redelivery_count >= *consumer_config(ctx).max_redeliver_count) {
+  if (const auto limit = consumer_config(ctx).max_redeliver_count; limit && message.redelivery_count >= *limit) {
     republish(ctx, message, cluster(ctx).dead_letter_topic());
   } else {
     redeliver(ctx, message.partition, message.index);

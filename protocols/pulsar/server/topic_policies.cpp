@@ -34,8 +34,8 @@ std::uint32_t Topic::backlog() const {
 }
 
 bool Topic::exceeds_quota(const Context& ctx) const {
-  return broker_config(ctx).backlog_quota && cluster(ctx).is_input(partition) &&
-         std::uint64_t{backlog()} * payloads(ctx).record_bytes > *broker_config(ctx).backlog_quota;
+  const auto quota = broker_config(ctx).backlog_quota;
+  return quota && cluster(ctx).is_input(partition) && std::uint64_t{backlog()} * payloads(ctx).record_bytes > *quota;
 }
 
 void Topic::watch_backlog(Context& ctx) {

@@ -31,8 +31,8 @@ void Source::on(Context& ctx, const Completed& completion) {
 void Processor::on(Context& ctx, const Start& start) const {
   ctx.note(facts::Staffed{ctx.self()});
   const Duration wait = start.incarnation == 0 ? workload(ctx).join_interval * rank : Duration{};
-  if (workload(ctx).leave_after && rank > 0 && rank + 1 == workload(ctx).consumers) {
-    ctx.after(wait + *workload(ctx).leave_after, LeaveDue{});
+  if (const auto stay = workload(ctx).leave_after; stay && rank > 0 && rank + 1 == workload(ctx).consumers) {
+    ctx.after(wait + *stay, LeaveDue{});
   }
   if (wait > Duration{}) {
     ctx.after(wait, ReceiveDue{});

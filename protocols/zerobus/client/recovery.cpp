@@ -40,8 +40,10 @@ void Client::connect(Context& ctx) {
   ctx.report(facts::Connected{stream.id});
   if (stream.persistent_id) {
     ctx.send(transport.connection, ResumeIngestStreamRequest{*stream.persistent_id});
+  } else if (client_options(ctx).stream_type == StreamType::persistent) {
+    ctx.send(transport.connection, CreatePersistentStreamRequest{});
   } else {
-    ctx.send(transport.connection, CreateIngestStreamRequest{client_options(ctx).stream_type});
+    ctx.send(transport.connection, CreateIngestStreamRequest{});
   }
   ctx.timeout(client_options(ctx).recovery_timeout, ConnectTimeout{}, transport.connection);
 }

@@ -29,19 +29,23 @@ Session* Server::open_session(Context& ctx) {
       end_session(ctx, other, Status::unavailable);
     }
   }
-  if (!server_options(ctx).max_rotations || rotations < *server_options(ctx).max_rotations) {
-    rotations += server_options(ctx).max_rotations ? 1U : 0U;
+  if (const auto limit = server_options(ctx).max_rotations; !limit || rotations < *limit) {
+    rotations += limit ? 1U : 0U;
     ctx.after(server_options(ctx).rotation_interval, Rotate{connection});
   }
   return &sessions[connection];
 }
 
-void Server::on(Context& ctx, const CreateIngestStreamRequest& request) {
+void Server::on(Context& ctx, const CreateIngestStreamRequest& /*request*/) {
+  if (open_session(ctx) != nullptr) {
+    ctx.send(ctx.connection(), CreateIngestStreamResponse{});
+  }
+}
+
+void Server::on(Context& ctx, const CreatePersistentStreamRequest& /*request*/) {
   if (Session* const session = open_session(ctx)) {
-    if (request.stream_type == StreamType::persistent) {
-      session->stream_id = next_stream_id;
-      ++next_stream_id.serial;
-    }
+    session->stream_id = next_stream_id;
+    ++next_stream_id.serial;
     ctx.send(ctx.connection(), CreateIngestStreamResponse{session->stream_id});
   }
 }

@@ -46,6 +46,14 @@ consteval void require_struct() {
                 "weir: list this type's fields with BOOST_DESCRIBE_STRUCT");
 }
 
+template <class T, class Sink>
+inline void encode(const T& value, Sink& sink);
+
+template <class T, class Sink, template <class...> class List, class... Field>
+inline void encode_fields([[maybe_unused]] const T& value, [[maybe_unused]] Sink& sink, List<Field...> /*fields*/) {
+  (encode(value.*Field::pointer, sink), ...);
+}
+
 /// Gives `sink` a run of words that is the same for two values of a type only if they are equal.
 template <class T, class Sink>
 inline void encode(const T& value, Sink& sink) {
@@ -84,7 +92,7 @@ inline void encode(const T& value, Sink& sink) {
   } else {
     require_struct<T>();
     if constexpr (Described<T>) {
-      for_each_field(value, [&](const char*, const auto& field) { encode(field, sink); });
+      encode_fields(value, sink, fields_of(value));
     }
   }
 }

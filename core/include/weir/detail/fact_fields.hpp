@@ -75,7 +75,9 @@ FactCodec codec_of() {
             if constexpr (std::is_default_constructible_v<Fact>) {
               Fact fact = given ? *static_cast<const Fact*>(given.data) : Fact{};
               if constexpr (Described<Fact>) {
-                for_each_field(fact, [&](const char* name, auto& field) { transfer(fields, name, field); });
+                [&]<template <class...> class List, class... Field>(List<Field...>) {
+                  (transfer(fields, Field::name, fact.*Field::pointer), ...);
+                }(fields_of(fact));
               }
               return fact;
             } else {

@@ -69,21 +69,21 @@ consteval bool has_fields_beyond(std::index_sequence<Index...> /*listed*/) {
   return false;
 }
 
-template <class T, class Visit>
-inline void for_each_field(T& value, Visit visit) {
-  using Plain = std::remove_const_t<T>;
-  if constexpr (!std::is_empty_v<Plain>) {
-    constexpr std::size_t count = boost::mp11::mp_size<Fields<Plain>>::value;
+/// The fields of a struct, as a list to unpack. Every walk over them begins here, and the proof is compiled once.
+template <class T>
+inline auto fields_of(const T& value) {
+  if constexpr (std::is_empty_v<T>) {
+    return boost::mp11::mp_list<>{};
+  } else {
+    constexpr std::size_t count = boost::mp11::mp_size<Fields<T>>::value;
     static_assert(count > 0 && count <= max_fields, "weir: a field list names from 1 to 32 fields");
-    static_assert(names_differ(Fields<Plain>{}), "weir: a field is listed twice");
-    constexpr bool is_whole = !has_fields_beyond<Plain>(std::make_index_sequence<count>{});
+    static_assert(names_differ(Fields<T>{}), "weir: a field is listed twice");
+    constexpr bool is_whole = !has_fields_beyond<T>(std::make_index_sequence<count>{});
     static_assert(is_whole, "weir: a field of this type is missing from its BOOST_DESCRIBE_STRUCT");
     if constexpr (is_whole) {
       EveryFieldMustBeListed<count>::in(value);
     }
-    [&]<template <class...> class List, class... Field>(List<Field...>) {
-      (visit(Field::name, value.*Field::pointer), ...);
-    }(Fields<Plain>{});
+    return Fields<T>{};
   }
 }
 

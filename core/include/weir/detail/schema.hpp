@@ -74,29 +74,36 @@ template <class T>
   }
 }
 
+template <class Part>
+void visit_part(PartVisitor& visitor, const char* label, const Part& part) {
+  visitor.visit(label, &part, schema_of<Part>);
+}
+
+template <class T, template <class...> class List, class... Field>
+void visit_fields([[maybe_unused]] PartVisitor& visitor, [[maybe_unused]] const T& value, List<Field...> /*fields*/) {
+  (visit_part(visitor, Field::name, value.*Field::pointer), ...);
+}
+
 template <class T>
 [[gnu::cold]] void visit_parts(const void* address, PartVisitor& visitor) {
   const T& value = *static_cast<const T*>(address);
-  const auto visit = [&]<class Part>(const char* label, const Part& part) {
-    visitor.visit(label, &part, schema_of<Part>);
-  };
   if constexpr (Counter<T>) {
-    visit("", value.value);
+    visit_part(visitor, "", value.value);
   } else if constexpr (is_a<T, std::optional>) {
     if (value) {
-      visit("", *value);
+      visit_part(visitor, "", *value);
     }
   } else if constexpr (is_a<T, std::variant>) {
-    std::visit([&](const auto& held) { visit("", held); }, value);
+    std::visit([&](const auto& held) { visit_part(visitor, "", held); }, value);
   } else if constexpr (is_a<T, std::pair>) {
-    visit("", value.first);
-    visit("", value.second);
+    visit_part(visitor, "", value.first);
+    visit_part(visitor, "", value.second);
   } else if constexpr (Container<T>) {
     for (const typename T::value_type& element : value) {
-      visit("", element);
+      visit_part(visitor, "", element);
     }
   } else if constexpr (Described<T>) {
-    for_each_field(value, visit);
+    visit_fields(visitor, value, fields_of(value));
   }
 }
 

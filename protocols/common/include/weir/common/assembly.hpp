@@ -8,7 +8,9 @@ namespace weir::common {
 
 inline Latency around(Duration mean) { return {mean / 2, mean + (mean / 2)}; }
 
-inline std::string numbered(const char* name, std::uint32_t index) { return name + ("-" + std::to_string(index)); }
+inline std::string numbered(const char* name, std::uint32_t index) {
+  return std::string(name).append("-").append(std::to_string(index));
+}
 
 /// Why a property is not promised. Empty if it is.
 using Reason = std::string_view;

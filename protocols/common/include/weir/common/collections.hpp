@@ -31,9 +31,11 @@ struct IdSet {
   [[nodiscard]] std::string text(Names /*names*/) const {
     std::string members;
     for (Id id; id.value < capacity; ++id) {
-      members += contains(id) ? (members.empty() ? "" : ",") + std::to_string(id.value) : "";
+      if (contains(id)) {
+        members.append(members.empty() ? "" : ",").append(std::to_string(id.value));
+      }
     }
-    return "{" + members + "}";
+    return '{' + members + '}';
   }
 
   BOOST_DESCRIBE_CLASS(IdSet, (), (bits), (), ())

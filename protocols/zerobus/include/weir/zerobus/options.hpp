@@ -5,6 +5,7 @@
 
 namespace weir::zerobus {
 
+BOOST_DEFINE_ENUM_CLASS(StreamType, standard, persistent)
 BOOST_DEFINE_ENUM_CLASS(RecordType, proto, json, avro)
 BOOST_DEFINE_ENUM_CLASS(Wait, none, each, flush)
 BOOST_DEFINE_ENUM_CLASS(ConfirmOn, ingest, wait, flush, callback, close)

@@ -68,9 +68,9 @@ struct Server {
     bool close_signal = false;
   };
 
-  using Inputs =
-      weir::Inputs<CreateIngestStreamRequest, ResumeIngestStreamRequest, IngestRecordRequest, IngestRecordBatchRequest,
-                   Recover, GroupCommit, Synced, SendAcks, Rotate, ForceClose, Repeat>;
+  using Inputs = weir::Inputs<CreateIngestStreamRequest, CreatePersistentStreamRequest, ResumeIngestStreamRequest,
+                              IngestRecordRequest, IngestRecordBatchRequest, Recover, GroupCommit, Synced, SendAcks,
+                              Rotate, ForceClose, Repeat>;
 
   ActorId materialiser;
   std::map<ConnectionId, Session> sessions;
@@ -83,6 +83,7 @@ struct Server {
 
   // Sessions: server/sessions.cpp.
   void on(Context& ctx, const CreateIngestStreamRequest& request);
+  void on(Context& ctx, const CreatePersistentStreamRequest& request);
   void on(Context& ctx, const ResumeIngestStreamRequest& request);
   void on(Context& ctx, const IngestRecordRequest& request);
   void on(Context& ctx, const Rotate& rotate);

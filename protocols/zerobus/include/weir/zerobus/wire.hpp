@@ -45,12 +45,8 @@ constexpr bool is_fatal(Status status) {
   return status == Status::invalid_argument || status == Status::unauthenticated || status == Status::not_found;
 }
 
-BOOST_DEFINE_ENUM_CLASS(StreamType, standard, persistent)
-
-struct CreateIngestStreamRequest {
-  StreamType stream_type = StreamType::standard;
-};
-BOOST_DESCRIBE_STRUCT(CreateIngestStreamRequest, (), (stream_type))
+struct CreateIngestStreamRequest {};
+struct CreatePersistentStreamRequest {};
 
 struct CreateIngestStreamResponse {
   std::optional<PersistentId> stream_id;  ///< A standard stream's id is never used again, so it is left out.
