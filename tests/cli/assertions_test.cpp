@@ -2,6 +2,7 @@
 #include <thread>
 #include <weir/weir.hpp>
 
+#include <weir/zerobus/protocol.hpp>
 #include "cli/shell.hpp"
 
 namespace weir::test::assertions {
@@ -80,6 +81,22 @@ TEST_CASE_METHOD(Shell, "a broken assertion is shrunk and its page follows the r
   const Output found = on_shelves("run shelves --json");
   CHECK_CONTAINS(contents(found.failure_file()), R"("parcels" = "3")");
   CHECK_CONTAINS(written(".html"), R"("record":"sender/0.0[)");
+}
+
+TEST_CASE_METHOD(Shell, "an audit of a model that breaks an assertion decides nothing") {
+  Protocol broken = zerobus::protocol();
+  broken.build = [](const Setup& setup) {
+    System system = zerobus::protocol().build(setup);
+    const ActorId shelf = system.add("shelf", Shelf{});
+    system.allow_datagrams(system.add("sender", Sender{shelf}), shelf);
+    system.configure(Limits{.parcels = 2, .capacity = 1, .hangs = false});
+    return system;
+  };
+  write("options.json", R"({"max_inflight_requests": 10})");
+  const Output audit =
+      weir("audit zerobus --config options.json --property no-loss --faults crash --seeds 20 --json", {}, {&broken});
+  CHECK(audit.status == 4);
+  CHECK_CONTAINS(audit.json().at("guarantees").at(0).at("reason"), "broke one of its own assertions");
 }
 
 TEST_CASE_METHOD(Shell, "under check a handler that never returns is named whether it stalls or a limit comes first") {

@@ -29,6 +29,15 @@ TEST_CASE_METHOD(Shell, "clients that differ pass what all of their settings pro
             .status == 0);
 }
 
+TEST_CASE_METHOD(Shell, "the mend that an audit offers reaches a client with a value of its own", "[long]") {
+  write("server.properties", "default.replication.factor=3\nmin.insync.replicas=2\n");
+  const Output audit = weir(
+      "audit kafka --config server.properties --set producer-1.acks=1 --property no-loss --faults partition,disconnect "
+      "--seeds 300 --json");
+  CHECK(audit.status == 1);
+  CHECK(audit.json().at("guarantees").at(0).at("mend").at("changes") == nlohmann::json{"acks=all"});
+}
+
 TEST_CASE_METHOD(Shell, "a value that one client cannot have is refused with the reason") {
   const auto [flags, reason] = GENERATE(table<std::string, std::string>({
       {"--set producer-1.acks=1 --set producers=1", "there is no producer-1 with producers=1"},

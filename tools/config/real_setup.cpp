@@ -57,6 +57,9 @@ Scenario RealSetup::scenario() const {
 RealSetup RealSetup::with(const std::map<std::string, Sourced>& overrides) const {
   RealSetup changed = *this;
   for (const auto& [key, value] : overrides) {
+    std::erase_if(changed.request_.overrides, [&, &shared = key](const auto& given) {
+      return given.first.ends_with("." + shared) && detail::setting_named(*protocol_, {given.first, {}}).name == shared;
+    });
     changed.request_.overrides[key] = value;
   }
   changed.imported_ = importer().import(*protocol_, changed.request_);

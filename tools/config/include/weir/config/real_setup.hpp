@@ -23,7 +23,8 @@ class RealSetup {
   [[nodiscard]] const detail::Importer& importer() const { return *importer_; }
   [[nodiscard]] const detail::Imported& imported() const { return imported_; }
   [[nodiscard]] Scenario scenario() const;
-  /// The same files under further overrides. Throws InputError if the real system would refuse them.
+  /// The same files under further overrides, which hold for every client. Throws InputError if the real system would
+  /// refuse them.
   [[nodiscard]] RealSetup with(const std::map<std::string, Sourced>& overrides) const;
   [[nodiscard]] RealSetup with_every_fix() const;
   void tell(const Notices& notices) const;
