@@ -15,7 +15,7 @@ TEST_CASE_METHOD(Shell, "of two producers only the one with acks=1 loses a recor
   }
 }
 
-TEST_CASE_METHOD(Shell, "the checker takes a client's own values") {
+TEST_CASE_METHOD(Shell, "the checker takes a client's own values", "[long]") {
   const std::string check = "check kafka --set producer-0.acks=1 --property no-loss --json";
   CHECK(weir(check).status == 1);
   CHECK(weir(check).json().at("bounds").at("settings").at("producer-0.acks") == "1");

@@ -46,6 +46,11 @@ TEST_CASE("values compare and hash as equal exactly when they are") {
   });
 }
 
+// The checker breaks ties between counterexamples by fingerprints, which have this name in them.
+TEST_CASE("a type of the engine's own is spelt in full as every compiler spells it") {
+  CHECK(detail::full_name<detail::Disk>() == "weir::detail::Disk");
+}
+
 TEST_CASE("a copy of a value is its own") {
   const Value original = Mixed{{{1}}, 2, 3};
   Value copy = original;

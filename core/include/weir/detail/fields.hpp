@@ -87,6 +87,9 @@ inline auto fields_of(const T& value) {
   }
 }
 
+// GCC leaves out the namespace of a type that shares one with this function, where Clang does not.
+inline namespace spelling {
+
 /// The compiler's spelling of a type, with namespaces and template arguments.
 template <class T>
 constexpr std::string_view full_name() {
@@ -94,6 +97,8 @@ constexpr std::string_view full_name() {
   const std::size_t start = signature.find("T = ") + 4;
   return signature.substr(start, signature.find_first_of(";]", start) - start);
 }
+
+}  // namespace spelling
 
 /// The bare name of a type, on which all compilers agree.
 template <class T>
