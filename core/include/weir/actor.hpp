@@ -105,7 +105,7 @@ class Context : protected detail::CopyListener {
 
   /// What `System::configure` gave to this actor, or else to all.
   template <class Settings>
-  [[nodiscard]] const Settings& settings() const {
+  [[nodiscard, gnu::always_inline]] const Settings& settings() const {
     const std::uint32_t column = detail::settings_column<Settings>.load(std::memory_order_relaxed);
     const void* const found = column < columns_ ? settings_[(self_.index * stride_) + column] : nullptr;
     if (found == nullptr) [[unlikely]] {
