@@ -1,6 +1,6 @@
 weir_library(cli)
 weir_cold(weir_cli)
-target_link_libraries(weir_cli PUBLIC weir::audit weir::sweep)
+target_link_libraries(weir_cli PUBLIC weir::audit weir::sweep weir::serve)
 
 # What users link. The targets behind it may change.
 add_library(weir_weir INTERFACE)
@@ -10,6 +10,6 @@ set_target_properties(weir_weir PROPERTIES EXPORT_NAME weir)
 
 # Only main knows any protocol by name.
 add_executable(weir main.cpp)
-target_link_libraries(weir PRIVATE weir::cli weir::protocols)
+target_link_libraries(weir PRIVATE weir::cli weir::protocols weir::zerobus_wire)
 weir_options(weir)
 set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

@@ -21,6 +21,7 @@ constexpr std::string_view overview = R"(Examples:
   weir run zerobus --bug ack-before-sync    find a known bug
   weir sweep zerobus --vary wait=each,none  compare settings
   weir audit kafka --config my.properties   judge real settings
+  weir serve zerobus --producer CMD         test a real program
   weir list settings zerobus                see what can be set
 
 Exit status: 0 holds, 1 violated, 2 bad input, 3 inconclusive, 4 a fault in Weir or nondeterminism.)";
@@ -65,7 +66,7 @@ void spoil_junit(const std::vector<std::string>& words, std::string_view reason,
 ExitStatus dispatch(const Invocation& invocation) {
   const std::array commands{run_command(invocation),   check_command(invocation), replay_command(invocation),
                             sweep_command(invocation), audit_command(invocation), verify_command(invocation),
-                            merge_command(invocation), list_command(invocation)};
+                            serve_command(invocation), merge_command(invocation), list_command(invocation)};
   std::vector<CommandSyntax> syntaxes;
   std::ranges::transform(commands, std::back_inserter(syntaxes), &Command::syntax);
   const CommandSyntax program{

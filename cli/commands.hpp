@@ -4,6 +4,7 @@
 #include <nlohmann/json.hpp>
 #include <weir/search/job.hpp>
 
+#include <weir/serve/serve.hpp>
 #include "console.hpp"
 
 namespace weir::cli {
@@ -42,7 +43,11 @@ Command replay_command(const Invocation& invocation);
 Command sweep_command(const Invocation& invocation);
 Command audit_command(const Invocation& invocation);
 Command verify_command(const Invocation& invocation);
+Command serve_command(const Invocation& invocation);
 Command merge_command(const Invocation& invocation);
 Command list_command(const Invocation& invocation);
+
+/// `replay --allow-programs` comes to this too.
+ExitStatus execute_serve(const Invocation& invocation, ServeRequest request);
 
 }  // namespace weir::cli

@@ -148,8 +148,11 @@ ExitStatus execute_list(const Invocation& invocation, const ListArguments& argum
   if (listing.needs_protocol && arguments.protocol.empty()) {
     throw InputError(fmt::format("say whose, as in: list {} {}", listing.name, invocation.protocols.front()->name));
   }
+  // One that is served repeats another's faults and bugs, so it is listed only by name.
+  Protocols modelled = invocation.protocols;
+  std::erase_if(modelled, [](const Protocol* protocol) { return protocol->wire != nullptr; });
   const Items items = listing.items(arguments.protocol.empty()
-                                        ? invocation.protocols
+                                        ? modelled
                                         : Protocols{&find_protocol(invocation.protocols, {arguments.protocol, {}})});
   if (arguments.json) {
     Json list = Json::array();

@@ -5,6 +5,7 @@
 #include <weir/trace/replay.hpp>
 #include <weir/trace/suite.hpp>
 
+#include <weir/errors.hpp>
 #include "commands.hpp"
 #include "debugger.hpp"
 #include "reports.hpp"
@@ -33,6 +34,7 @@ Flags replay_flags(ReplayRequest& request) {
   const Flags own{seed_flag(request, "The seed of the run"),
                   defaults_flag(request.scenario),
                   seeds_flag(request, "How many runs to try when a file's scenario is searched again"),
+                  allow_programs_flag(request.allows_programs),
                   switch_flag("--all", "Show every step, not only the story", request.whole_trace),
                   {"--actor", "A,B", "Every step of these actors", into(filter.actors)},
                   {"--record", "RECORD", "Every step that names this record, such as 'client-0/0.0[3]'",
@@ -105,9 +107,27 @@ ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request
   return status;
 }
 
+ExitStatus run_programs_again(const Invocation& invocation, const ReplayRequest& request) {
+  const std::optional<Entry> document = read_target(invocation.protocols, request.scenario.target);
+  if (!document || scenario_without_config(invocation.protocols, {}, document).programs.empty()) {
+    throw InputError(fmt::format("--allow-programs: {} names no program to start", request.scenario.target));
+  }
+  ReplayRequest without_seed = request;
+  without_seed.seed.reset();
+  if (without_seed.asks_to_see_a_run()) {
+    throw InputError("--allow-programs makes new runs, so it takes none of the flags that show one");
+  }
+  ServeRequest again{request};
+  again.allows_programs = true;
+  return execute_serve(invocation, again);
+}
+
 ExitStatus execute_replay(const Invocation& invocation, ReplayRequest request) {
   request.is_debugged = has_debugger();
   const std::string& target = request.scenario.target;
+  if (request.allows_programs) {
+    return run_programs_again(invocation, request);
+  }
   std::error_code ignored;
   const bool is_folder =
       !names_protocol(invocation.protocols, target) && std::filesystem::is_directory(target, ignored);

@@ -1,10 +1,14 @@
 find_package(Threads REQUIRED)
-find_package(Boost 1.81 CONFIG REQUIRED)
+find_package(Boost 1.81 CONFIG REQUIRED COMPONENTS json)
 find_package(fmt 9 CONFIG REQUIRED)
 find_package(CLI11 CONFIG REQUIRED)
 find_package(nlohmann_json 3.9 CONFIG REQUIRED)
 find_package(tomlplusplus CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
+find_package(OpenSSL 3 REQUIRED)
+find_package(Protobuf REQUIRED)
+find_library(WEIR_NGHTTP2 nghttp2 REQUIRED)
+find_path(WEIR_NGHTTP2_INCLUDE nghttp2/nghttp2.h REQUIRED)
 
 # Debian gives xxHash no CMake package, and it is fastest inlined.
 find_path(WEIR_XXHASH_INCLUDE xxhash.h REQUIRED)

@@ -18,7 +18,7 @@ function(weir_options target)
   endif()
 endfunction()
 
-# A library of the sources in these folders, or else of all below this one. Others see only its include/.
+# A library of the sources in these folders, or else of all below this one but for wire/. Others see only its include/.
 function(weir_library name)
   set(folders ${ARGN})
   if(NOT folders)
@@ -27,6 +27,8 @@ function(weir_library name)
   list(TRANSFORM folders APPEND /*.cpp)
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${folders})
   list(FILTER sources EXCLUDE REGEX "/main.cpp$")
+  file(GLOB_RECURSE of_wire wire/*.cpp)
+  list(REMOVE_ITEM sources "" ${of_wire})
   add_library(weir_${name} STATIC ${sources})
   add_library(weir::${name} ALIAS weir_${name})
   target_include_directories(weir_${name} PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include> PRIVATE .)

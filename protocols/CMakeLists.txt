@@ -14,6 +14,7 @@ function(weir_protocol name)
   weir_split_units(weir_${name} "/(bugs|open_bugs|promises|reconcile|settings).cpp$")
 endfunction()
 
+add_subdirectory(programs)
 add_subdirectory(textbook)
 add_subdirectory(zerobus)
 add_subdirectory(kafka)

@@ -17,12 +17,18 @@ std::string ConnectionId::text(Names names) const {
 }
 
 std::string StreamId::text(Names names) const {
+  if (incarnation == of_tokens) {
+    return fmt::format("weir-{}", number);
+  }
   return fmt::format("{}/{}.{}", owner.text(names), incarnation, number);
 }
 
 std::string Records::text(Names names) const {
   if (count == 0) {
     return fmt::format("{}[]", stream.text(names));
+  }
+  if (stream.incarnation == StreamId::of_tokens) {
+    return fmt::format("{}-{}{}", stream.text(names), first, count == 1 ? "" : fmt::format("..{}", end() - 1));
   }
   return count == 1 ? fmt::format("{}[{}]", stream.text(names), first)
                     : fmt::format("{}[{}..{}]", stream.text(names), first, end() - 1);

@@ -97,9 +97,12 @@ void System::demand(std::span<const std::string_view> properties) {
 
 void System::select_properties(std::span<const std::string> names) {
   const auto named = [&](std::string_view name) { return std::ranges::find(names, name) != names.end(); };
-  std::erase_if(monitors_, [&](const Monitor& monitor) {
-    return monitor.role != Role::observer && (names.empty() ? monitor.role == Role::offered : !named(monitor.name));
-  });
+  for (Monitor& monitor : monitors_) {
+    if (monitor.role != Role::observer && (names.empty() ? monitor.role == Role::offered : !named(monitor.name))) {
+      monitor.role = Role::watched;
+    }
+  }
+  std::erase_if(monitors_, [&](const Monitor& monitor) { return monitor.role == Role::watched && !is_served_; });
   checks_progress_ = checks_progress_ && (names.empty() || named(progress_property));
   reports_assertions_ = named(assertion_property);
 }

@@ -18,6 +18,9 @@ struct FirstRecords {
 };
 
 inline std::string phrase(const Judge& judge, RecordName record) {
+  if (record.stream.incarnation == StreamId::of_tokens) {
+    return "record " + Records{record.stream, record.number}.text(judge.names());
+  }
   return fmt::format("record {} of stream {}", record.number, record.stream.text(judge.names()));
 }
 

@@ -1,1 +1,2 @@
 weir_protocol(zerobus)
+add_subdirectory(wire)

@@ -7,6 +7,16 @@
 
 namespace weir::zerobus {
 
+struct Service {
+  ActorId server;
+  ActorId materialiser;
+  ActorId table;
+};
+
+// In two steps, since the table and its reader name each other.
+Service reserve_service(System& system, const ServerOptions& option);
+void place_service(System& system, const Service& service, ActorId reader);
+
 std::vector<Setting> settings();
 const common::Catalogue<Bugs>& catalogue();
 std::vector<OpenBug> open_bugs();

@@ -46,14 +46,9 @@ Options with_hardest_faults(Options option) {
 }
 
 ActorId add_service(System& system, const Options& option) {
-  const ActorId server = system.reserve("server", {.disk = around(option.sync_time)});
-  const ActorId materialiser = system.reserve("materialiser", {.beside = server});
-  const ActorId table = system.reserve("table", {.reliable = true});
-  const ActorId reader = system.add("reader", Reader{table, materialiser}, {.reliable = true});
-  system.place(server, Server{materialiser});
-  system.place(materialiser, Materialiser{table});
-  system.place(table, Table{reader});
-  return server;
+  const Service service = reserve_service(system, option);
+  place_service(system, service, system.add("reader", Reader{service.table, service.materialiser}, {.reliable = true}));
+  return service.server;
 }
 
 void add_streams(System& system, ActorId server, const Options& option) {
@@ -110,6 +105,18 @@ System build_service(const Setup& setup) {
 
 }  // namespace
 
+Service reserve_service(System& system, const ServerOptions& option) {
+  const ActorId server = system.reserve("server", {.disk = around(option.sync_time)});
+  const ActorId materialiser = system.reserve("materialiser", {.beside = server});
+  return {server, materialiser, system.reserve("table", {.reliable = true})};
+}
+
+void place_service(System& system, const Service& service, ActorId reader) {
+  system.place(service.server, Server{service.materialiser});
+  system.place(service.materialiser, Materialiser{service.table});
+  system.place(service.table, Table{reader});
+}
+
 const Protocol& service() {
   static const Protocol alone = [] {
     Protocol service = protocol();
@@ -144,7 +151,7 @@ const Protocol& protocol() {
           "public: the model assumes one log whose synced data survives, and a table and sources that do not fail.",
       .settings = catalogue().with_switches(settings()),
       .fault_points = {&server_unavailable, &server_rejects, &bad_acks, &stuck_on_ack, &stuck_on_close_signal,
-                       &stale_acks},
+                       &stale_acks, &server_rotates},
       .faults = {"delay", "disconnect", "partition", "pause", "restart", "crash", "power-loss", "clock",
                  server_unavailable.name, server_rejects.name, stale_acks.name},
       .budgets = {{"disconnect", 1}, {"power-loss", 1, {"server"}}},

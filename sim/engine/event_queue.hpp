@@ -98,6 +98,11 @@ class EventQueue {
     return near_ < limit ? pop_near(near_) : nullptr;
   }
 
+  /// Of the next event, which may be one that was cancelled.
+  [[nodiscard]] Duration next_time() const {
+    return std::min({near_, held_ != nullptr ? held_->time : near_, far_.empty() ? near_ : far_.back().time});
+  }
+
   /// Moves each event up to `latest(event)`, except those that are in the wheel and so nearly due.
   template <class Latest>
   void bring_forward(Latest latest) {

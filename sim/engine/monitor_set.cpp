@@ -8,7 +8,8 @@ MonitorSet::MonitorSet(const System& system, const DialSource* source) {
   std::uint32_t last_row = 0;
   slots_.reserve(monitors.size());
   for (const System::Monitor& monitor : monitors) {
-    slots_.push_back({monitor.name, monitor.initial, Judge(system.names(), source)});
+    slots_.push_back(
+        {monitor.name, monitor.initial, Judge(system.names(), source), monitor.role == System::Role::watched});
     for (const Type* fact : monitor.handlers->types()) {
       ++readers;
       last_row = std::max(last_row, fact->row.load());
@@ -30,11 +31,26 @@ std::vector<PropertyCount> MonitorSet::counts() const {
   std::vector<PropertyCount> counts;
   counts.reserve(slots_.size() + 1);
   for (const MonitorSlot& slot : slots_) {
-    if (!slot.name.empty()) {
+    if (!slot.name.empty() && !slot.is_watched) {
       counts.push_back({slot.name, slot.judge.times_exercised()});
     }
   }
   return counts;
+}
+
+std::vector<WatchedProperty> MonitorSet::watched() const {
+  std::vector<WatchedProperty> watched;
+  for (const MonitorSlot& slot : slots_) {
+    if (const std::optional<Violation>& violation = slot.judge.violation(); slot.is_watched) {
+      watched.push_back(
+          {{slot.name, slot.judge.times_exercised()}, violation ? std::optional(violation->sentence) : std::nullopt});
+    }
+  }
+  return watched;
+}
+
+bool MonitorSet::is_watched(std::string_view name) const {
+  return std::ranges::any_of(slots_, [&](const MonitorSlot& slot) { return slot.is_watched && slot.name == name; });
 }
 
 std::vector<Gauge> MonitorSet::gauges() const {

@@ -27,12 +27,15 @@ class MonitorSet {
 
   [[nodiscard]] std::vector<PropertyCount> counts() const;
   [[nodiscard]] std::vector<Gauge> gauges() const;
+  [[nodiscard]] std::vector<WatchedProperty> watched() const;
+  [[nodiscard]] bool is_watched(std::string_view name) const;
 
  private:
   struct MonitorSlot {
     std::string_view name;
     Value monitor;
     Judge judge;
+    bool is_watched;
   };
   struct Reader {
     Handlers<Judge>::Handler handler;

@@ -37,6 +37,13 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
       random_(options.seed, hash_text("faults")),
       aim_(options.seed, hash_text("aim")),
       odds_(rules.size()) {
+  if (options.script == nullptr && system.is_served()) {
+    follow_timeline(options.seed);
+    paced_ = std::make_unique<PacedFaults>(system, rules, options.seed);
+    heal_at_ = Duration::max();
+    aim_odds_ = 1;
+    return;
+  }
   if (options.script == nullptr) {
     options.has_uniform_faults ? draw_uniformly() : draw_swarm(options.seed);
     follow_timeline(options.seed);
@@ -143,7 +150,29 @@ std::optional<Fault> Nemesis::take_due() {
   }
   Fault fault = std::move(planned_.back());
   planned_.pop_back();
+  if (paced_ && !fault.from_timeline) {
+    is_calm_ = false;
+    if (paced_->follows_at_once()) {
+      plan_paced(fault.at);
+    }
+  }
   return fault;
+}
+
+// One is planned at a time, so that none is spent before a client has come, or while it is backing off.
+bool Nemesis::plan_paced(Duration now) {
+  is_calm_ = true;
+  std::optional<Fault> fault = paced_->draw(now);
+  if (fault) {
+    schedule(std::move(*fault));
+  }
+  return fault.has_value();
+}
+
+void Nemesis::spare_programs() {
+  if (paced_) {
+    paced_->spare_programs();
+  }
 }
 
 void Nemesis::stop() {

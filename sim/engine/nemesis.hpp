@@ -2,6 +2,7 @@
 
 #include <weir/detail/random.hpp>
 #include <weir/detail/simulate.hpp>
+#include "paced_faults.hpp"
 
 namespace weir::detail {
 
@@ -23,6 +24,9 @@ class Nemesis {
     return std::ranges::any_of(planned_, [&](const Fault& fault) { return scripted_ || fault.from_timeline; });
   }
   void stop();
+  // For the host of a served run.
+  void heal_at(Duration time) { heal_at_ = time; }
+  void spare_programs();
 
   /// True if the alarm has moved.
   bool on_step(ActorId actor, Duration now) { return --steps_to_fault_ == 0 && plan_after_steps(actor, now); }
@@ -44,8 +48,9 @@ class Nemesis {
   void draw_uniformly();
   void follow_timeline(std::uint64_t seed);
   bool aim(std::uint32_t odds, ActorId actor, Duration now) {
-    return aim_.one_in(odds) && plan(actor, now + aim_.any_magnitude(0, soon_magnitude));
+    return paced_ ? plan_paced(now) : aim_.one_in(odds) && plan(actor, now + aim_.any_magnitude(0, soon_magnitude));
   }
+  [[gnu::cold]] bool plan_paced(Duration now);
   bool plan_after_steps(ActorId actor, Duration now);
   bool plan(ActorId suspect, Duration at, std::optional<Duration> lasts = std::nullopt);
   std::vector<ActorId> some_of(const std::vector<ActorId>& nodes, ActorId first);
@@ -56,6 +61,7 @@ class Nemesis {
   bool scripted_;
   Random random_;
   Random aim_;
+  std::unique_ptr<PacedFaults> paced_;
   std::vector<FaultKind> kinds_;  ///< The timed kinds that are on, repeated by weight.
   std::vector<std::uint32_t> odds_;
   std::vector<Fault> planned_;  ///< The latest first.

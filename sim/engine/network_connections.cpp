@@ -10,6 +10,9 @@ namespace {
 // An end learns of a break after 2^n microseconds, or above the last magnitude (34 s) never.
 constexpr std::uint32_t notice_outcomes = 32;
 constexpr std::uint32_t last_notice_magnitude = 25;
+// A real client's wait for its own timeout is real time in which nothing else is tested, so it is rarer there.
+constexpr std::uint32_t slow_notice_magnitude = 20;
+constexpr std::uint32_t served_slow_notice_odds = 8;
 
 }  // namespace
 
@@ -119,8 +122,11 @@ void Network::sever(Connection& connection, bool to_acceptor, Notice notice) {
   };
   keep_only(end.inbound, breaks_are_total_ ? 0 : in_flight - decide(in_flight + 1, Purpose::lost_messages));
 
-  const std::uint32_t magnitude =
+  std::uint32_t magnitude =
       notice == Notice::prompt || breaks_are_total_ ? 0 : decide(notice_outcomes, Purpose::notice);
+  if (state_->system->is_served() && decide(served_slow_notice_odds, Purpose::notice) != 0) {
+    magnitude %= slow_notice_magnitude;
+  }
   signal_end(connection, to_acceptor,
              magnitude <= last_notice_magnitude ? std::optional{Duration{1U << magnitude}} : std::nullopt);
 }

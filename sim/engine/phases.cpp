@@ -22,7 +22,8 @@ Phases::Phases(Simulator& simulator, SimulationState& state, Nodes& nodes, Timed
       faults_(&faults),
       deadline_(options.deadline),
       patience_events_(std::min(state.system->patience().events, options.patience_events)),
-      has_work_(std::ranges::any_of(state.system->actors(), gives_work)) {}
+      has_work_(std::ranges::any_of(state.system->actors(), gives_work)),
+      waits_for_outside_(state.system->is_served()) {}
 
 void Phases::on_alarm() {
   if (state_->is_healed()) {
@@ -86,12 +87,21 @@ void Phases::heal() {
   state_->decisions.on_healed();
   simulator_->disable_fault_points();
   state_->trace(TraceEvent::Kind::note, {}, "faults stop");
-  phase_began_ = simulator_->events();
-  const System& system = *state_->system;
-  patience_ends_ = system.event_limit() ? Duration::max() : state_->now() + system.patience().time;
+  if (!waits_for_outside_) {
+    begin_patience();
+  }
   faults_->heal();
   set_alarm();
   checkpoint_ = 0;
+}
+
+void Phases::begin_patience() {
+  waits_for_outside_ = false;
+  phase_began_ = simulator_->events();
+  if (const System& system = *state_->system; state_->is_healed() && !system.event_limit()) {
+    patience_ends_ = state_->now() + system.patience().time;
+    set_alarm();
+  }
 }
 
 void Phases::on_work_finished() {

@@ -30,6 +30,8 @@ class Phases {
   void set_alarm() { alarm_ = std::min(state_->nemesis.next_alarm(), patience_ends_); }
 
   void heal();
+  /// From now on the rest of the run has to fit the system's patience.
+  void begin_patience();
   void end(Ending ending);
   /// Ends the run where it is, which finishes only a system that has no work.
   void cut_off() { end(has_work_ ? Ending::unfinished : Ending::finished); }
@@ -52,6 +54,7 @@ class Phases {
   Duration waited_until_{};
   std::uint64_t phase_began_ = 0;  ///< In events.
   bool has_work_;
+  bool waits_for_outside_;  ///< Real programs take as long as they take.
   Ending ending_ = Ending::none;
 };
 

@@ -52,12 +52,15 @@ struct SimulationState {
         !decisions.one_in(nemesis.odds(rule), actor, Decisions::purpose_of_rule(rule), subject)) {
       return false;
     }
-    ++faults[rule];
     nemesis.on_struck(rule);
+    count_strike(rule, actor, subject);
+    return true;
+  }
+  void count_strike(std::size_t rule, ActorId actor, ValueView subject) {
+    ++faults[rule];
     if (tracer != nullptr) {
       tracer->on({TraceEvent::Kind::fault, actor, {}, subject, (*rules)[rule].fault->name, now()});
     }
-    return true;
   }
 
   /// Sets an event aside until `wake_parked`, when whatever stopped it may have ended.

@@ -6,7 +6,11 @@ namespace weir {
 RunResult simulate(const System& system, const FaultRules& rules, const RunOptions& options) {
   detail::Simulator simulator(system, rules, options);
   simulator.start_all();
-  simulator.run();
+  if (options.inputs != nullptr) {
+    simulator.follow(*options.inputs, options.deadline);
+  } else {
+    simulator.run();
+  }
   return simulator.result();
 }
 
@@ -16,6 +20,7 @@ Simulator::Simulator(const System& system, const FaultRules& rules, const RunOpt
     : Context(system.settings(), system.actors().size()),
       system_(&system),
       probes_(Probe::count()),
+      has_only_forced_points_(system.is_served()),
       monitors_(system, this),
       state_(system, rules, options),
       nodes_(state_),
@@ -248,13 +253,8 @@ std::uint32_t Simulator::choose(std::uint32_t count) {
 }
 
 bool Simulator::strikes(const FaultPoint& point) {
-  if (state_.is_driven_by_hand) [[unlikely]] {
-    const auto forced = std::ranges::find(forced_, &point);
-    if (forced == forced_.end()) {
-      return false;
-    }
-    forced_.erase(forced);
-    return true;
+  if (has_only_forced_points_) [[unlikely]] {
+    return !forced_.empty() && strikes_if_forced(point);
   }
   const bool struck = state_.strikes(index_of(point, *state_.rules), self(), input_);
   // A traced run, as a campaign's double runs are, goes on asking, so that an unlisted point is noticed.
@@ -294,7 +294,7 @@ void Simulator::hear(std::string_view property, const Judge& judge) {
   for (const Probe* probe : judge.reached()) {
     reach(*probe);
   }
-  if (std::optional<Violation> violation = judge.violation()) {
+  if (std::optional<Violation> violation = judge.violation(); violation && !monitors_.is_watched(property)) {
     violation->property = property;
     violate(std::move(*violation));
   }

@@ -30,6 +30,15 @@ class Simulator final : public Context, DialSource {
   [[nodiscard]] TimedFaults& faults() { return faults_; }
   [[nodiscard]] Phases& phases() { return phases_; }
 
+  // For a served run.
+  void send_outputs_to(std::vector<Value>& outputs) { outputs_ = &outputs; }
+  /// Through the faults of that instant, but not its events.
+  void run_until(Duration time);
+  void follow(const Recording& inputs, const Deadline& deadline);
+  void run_to_the_end_alone();
+  /// False if the point is due to fail already.
+  bool force_once(const FaultPoint& point);
+
   // For its parts: whatever runs a handler or tells a monitor.
   void start(ActorId node);
   void stop(ActorId node, FaultKind kind);
@@ -58,7 +67,9 @@ class Simulator final : public Context, DialSource {
   bool has_timer(ValueView timer) override { return nodes_.actor(self()).timers.is_armed(timer); }
   Disk& disk() override;
   void on_sync_requested() override;
+  void pass_outside(Value&& output) override;
   bool strikes(const FaultPoint& point) override;
+  [[gnu::cold]] bool strikes_if_forced(const FaultPoint& point);
   void on_failed_assertion(std::string_view sentence, std::source_location place) override;
   [[nodiscard]] Dials dials() const override { return {state_.now(), messages_, bytes_, syncs_}; }
 
@@ -84,10 +95,12 @@ class Simulator final : public Context, DialSource {
   std::vector<Call> calls_in_hand_;
   std::size_t calls_before_ = 0;  ///< When tracing: how many were waiting when this handler began.
   std::vector<const FaultPoint*> forced_;
+  std::vector<Value>* outputs_ = nullptr;
   std::vector<std::uint8_t> probes_;
   std::optional<Violation> violation_;
   std::uint16_t variant_ = 0;
   bool has_stepped_ = false;
+  bool has_only_forced_points_;
 
   MonitorSet monitors_;
   SimulationState state_;

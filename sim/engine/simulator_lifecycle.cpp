@@ -5,6 +5,7 @@ namespace weir::detail {
 
 void Simulator::take_over() {
   state_.is_driven_by_hand = true;
+  has_only_forced_points_ = true;
   state_.nemesis.stop();
   network_.make_breaks_total();
 }
@@ -97,7 +98,8 @@ RunResult Simulator::result() const {
                    .properties = monitors_.counts(),
                    .faults = state_.faults,
                    .probes = probes_,
-                   .gauges = monitors_.gauges()};
+                   .gauges = monitors_.gauges(),
+                   .watched = monitors_.watched()};
   result.probes[input_handled.index()] = has_stepped_ || messages_ > 0 ? 1 : 0;
   if (system_->checks_progress()) {
     const bool is_stuck = violation_ && violation_->property == progress_property;

@@ -9,7 +9,22 @@ bool stops_nodes(FaultKind kind) { return std::ranges::find(stopping_faults, kin
 
 }  // namespace
 
+bool TimedFaults::arm_point(const Fault& fault) {
+  const auto rule =
+      std::ranges::find(*state_->rules, fault.point, [](const FaultRule& one) { return one.fault->name; });
+  if (rule == state_->rules->end() || !simulator_->force_once(*rule->fault)) {
+    return false;
+  }
+  if (state_->recording != nullptr) {
+    state_->recording->faults.push_back(fault);
+  }
+  return true;
+}
+
 bool TimedFaults::inject(const Fault& fault) {
+  if (!fault.point.empty()) {
+    return arm_point(fault);
+  }
   const std::size_t rule = index_of(fault.kind);
   const bool is_allowed = state_->is_driven_by_hand || fault.from_timeline || state_->has_room_for(rule);
   if (!is_allowed || !has_target(fault)) {

@@ -27,6 +27,7 @@ class TimedFaults {
     bool is_over = false;
   };
 
+  bool arm_point(const Fault& fault);
   [[nodiscard]] bool has_target(const Fault& fault) const;
   void strike(const Fault& fault);
   void end_aftereffects();

@@ -21,6 +21,7 @@ TEST_CASE("the Zerobus server's answers") {
       {"a gap ends the stream", {standard, record(0)}, record(2), refused},
       {"and so does a repeat", {standard, record(0)}, record(0), refused},
       {"a record needs a stream", {}, record(0), refused},
+      {"a half-close ends a stream that is owed nothing", {standard, record(0)}, HalfClose{}, FinalStatus{Status::ok}},
       {"a resume says what is committed",
        {persistent, record(0)},
        ResumeIngestStreamRequest{},

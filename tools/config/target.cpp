@@ -56,6 +56,9 @@ Experiment experiment_of(const Protocols& protocols, Scenario scenario, Driver d
   std::vector<std::string_view> properties;
   std::ranges::transform(all_properties, std::back_inserter(properties), &PropertyDefinition::name);
   const Protocol& protocol = find_protocol(protocols, scenario.protocol);
+  if (!scenario.is_served && (protocol.wire != nullptr || !scenario.programs.empty())) {
+    detail::refuse(scenario.protocol.where, "this is for real programs, which only `weir serve` takes");
+  }
   return {protocol, std::move(scenario), driver, properties};
 }
 

@@ -21,13 +21,16 @@ void refuse_deep_keys(const std::filesystem::path& path, std::string_view text) 
   std::size_t line = 1;
   std::size_t dots = 0;
   char quote = 0;
+  bool is_escaped = false;
   for (const char letter : text) {
+    const bool was_escaped = is_escaped;
+    is_escaped = quote == '"' && letter == '\\' && !was_escaped;
     if (letter == '\n' || (quote == 0 && (letter == '=' || letter == ','))) {
       line += letter == '\n' ? 1 : 0;
       dots = 0;
       quote = 0;
     } else if (quote != 0) {
-      quote = letter == quote && quote != '#' ? '\0' : quote;
+      quote = letter == quote && quote != '#' && !was_escaped ? '\0' : quote;
     } else if (letter == '"' || letter == '\'' || letter == '#') {
       quote = letter;
     } else if (letter == '.' && ++dots > max_nesting) {

@@ -8,6 +8,7 @@
 #include <weir/detail/spelling.hpp>
 
 #include <weir/formats/quantities.hpp>
+#include <weir/formats/recording.hpp>
 #include <weir/formats/scenario_file.hpp>
 
 namespace weir::tools {
@@ -23,6 +24,9 @@ std::string fault_text(const Fault& fault, Names names) {
   nodes.reserve(fault.nodes.size());
   for (const ActorId node : fault.nodes) {
     nodes.push_back(toml_string(node.text(names)));
+  }
+  if (!fault.point.empty()) {
+    return fmt::format("  {{ at_us = {}, point = {} }},\n", fault.at.count(), toml_string(fault.point));
   }
   const Fault plain;
   std::string text = fmt::format("  {{ at_us = {}, kind = \"{}\", nodes = [{}]", fault.at.count(), name_of(fault.kind),
@@ -79,6 +83,10 @@ const std::vector<Entry>& row(const Entry& entry, std::size_t columns) {
 }
 
 Fault read_fault(const Entry& entry, const System& system) {
+  if (const Entry* const point = entry.find("point")) {
+    entry.allow_only({"at_us", "point"});
+    return {.at = time_in(entry.at("at_us")), .point = point->scalar().text};
+  }
   entry.allow_only({"at_us", "kind", "nodes", "lasts_us", "ahead_us", "back_us", "speed_percent", "pick", "direction"});
   Fault fault{.kind = read_timed_kind(entry.at("kind").scalar())};
   fault.at = time_in(entry.at("at_us"));
@@ -113,7 +121,7 @@ Integer hexadecimal(const std::string& digits, const std::string& where, const s
 }
 
 TimedRun read_timed_run(const Entry& table, const System& system) {
-  table.allow_only({"seed", "digest", "heal_at_us", "drawn", "drawn_from", "faults", "decisions", "trail"});
+  table.allow_only({"seed", "digest", "heal_at_us", "drawn", "drawn_from", "faults", "decisions", "trail", "inputs"});
   TimedRun run{.seed = table.at("seed").number(0, std::numeric_limits<std::uint64_t>::max())};
   const Sourced& digest = table.at("digest").scalar();
   run.digest = hexadecimal<std::uint64_t>(digest.text, digest.where, "'digest' must be 16 hexadecimal digits");
@@ -182,29 +190,50 @@ std::optional<Violation> read_stored_violation(const Entry& document) {
   if (violation == nullptr) {
     return std::nullopt;
   }
-  violation->allow_only({"property", "sentence"});
+  violation->allow_only({"property", "sentence", "record"});
   return Violation{violation->at("property").scalar().text, violation->at("sentence").scalar().text};
 }
 
-StoredRun read_stored_run(const Entry& document, const System& system) {
+std::string read_stored_record(const Entry& document) {
+  const Entry* const violation = document.find("violation");
+  const Entry* const record = violation != nullptr ? violation->find("record") : nullptr;
+  return record != nullptr ? detail::printable(record->scalar().text) : "";
+}
+
+bool is_of_a_served_run(const Entry& document) {
+  const Entry* const simulation = document.find("simulation");
+  return simulation != nullptr && simulation->find("inputs") != nullptr;
+}
+
+StoredRun read_stored_run(const Entry& document, const Protocol& protocol, const System& system) {
   StoredRun stored{read_stored_scenario(document), read_stored_violation(document)};
   if (driver_of(document) == Driver::checker) {
     stored.run = read_path(document.at("path"));
-  } else {
-    stored.run = read_timed_run(document.at("simulation"), system);
+    return stored;
   }
+  const Entry& simulation = document.at("simulation");
+  TimedRun run = read_timed_run(simulation, system);
+  if (protocol.wire != nullptr) {
+    run.inputs = std::make_shared<Recording>(read_recording(simulation.at("inputs"), *protocol.wire, system));
+  }
+  stored.run = std::move(run);
   return stored;
 }
 
-std::string stored_text(const StoredRun& stored, Names names) {
+std::string stored_text(const StoredRun& stored, const Protocol& protocol, Names names) {
   std::string text =
       fmt::format("# One run, for `weir replay`.\nformat = \"{}\"\nversion = {}\n\n", format_name, failure_version);
   if (stored.violation) {
-    text += fmt::format("[violation]\nproperty = {}\nsentence = {}\n\n", toml_string(stored.violation->property),
-                        toml_string(stored.violation->sentence));
+    text += fmt::format("[violation]\nproperty = {}\nsentence = {}\n{}\n", toml_string(stored.violation->property),
+                        toml_string(stored.violation->sentence),
+                        stored.record.empty() ? "" : fmt::format("record = {}\n", toml_string(stored.record)));
   }
   text += scenario_text(stored.scenario, "scenario") + "\n";
-  return text + std::visit([&](const auto& run) { return run_text(run, names); }, stored.run) + "\n[end]\n";
+  text += std::visit([&](const auto& run) { return run_text(run, names); }, stored.run);
+  if (const auto* const timed = std::get_if<TimedRun>(&stored.run); timed != nullptr && timed->inputs) {
+    text += recording_text(*timed->inputs, *protocol.wire, names);
+  }
+  return text + "\n[end]\n";
 }
 
 std::string file_name(const StoredRun& stored, std::string_view text) {

@@ -73,6 +73,23 @@ Incident read_incident(const Entry& entry) {
   return incident;
 }
 
+Program read_program(const Entry& entry) {
+  entry.allow_only({"role", "command", "count"});
+  const auto& roles = Program::role_names;
+  const auto role = &detail::find_named(roles, entry.at("role").scalar(), "role", std::identity{}) - roles.data();
+  Program program{.role = static_cast<Program::Role>(role), .where = entry.at("command").value.where};
+  for (const Entry& word : entry.at("command").list()) {
+    program.command.push_back(word.scalar().text);
+  }
+  if (program.command.empty()) {
+    detail::refuse(program.where, "'command' needs at least the program's name");
+  }
+  if (const Entry* const count = entry.find("count")) {
+    program.count = static_cast<std::uint32_t>(count->number(1, Program::most_of_a_role));
+  }
+  return program;
+}
+
 void read_bounds(const Entry& table, Scenario& scenario) {
   table.allow_only({"timeouts", "queue_bound", "connection_bound", "late_links"});
   if (const Entry* const entry = table.find("late_links")) {
@@ -143,7 +160,7 @@ Scenario read_scenario(const Entry& table) {
     require_version(*version, scenario_version);
   }
   table.allow_only({"version", "description", "protocol", "bug", "fixed", "defaults", "faults", "properties",
-                    "settings", "limits", "timeline", "check", "sweep"});
+                    "settings", "limits", "timeline", "check", "sweep", "program", "id_field"});
   Scenario scenario{.protocol = table.at("protocol").scalar()};
   for (const Entry& entry : table.table()) {
     if (entry.key == "bug") {
@@ -160,6 +177,10 @@ Scenario read_scenario(const Entry& table) {
       scenario.settings = read_settings(entry);
     } else if (entry.key == "timeline") {
       std::ranges::transform(entry.list(), std::back_inserter(scenario.timeline), read_incident);
+    } else if (entry.key == "program") {
+      std::ranges::transform(entry.list(), std::back_inserter(scenario.programs), read_program);
+    } else if (entry.key == "id_field") {
+      scenario.id_field = entry.scalar();
     } else if (entry.key == "check") {
       read_bounds(entry, scenario);
     } else if (entry.key == "limits") {
@@ -178,6 +199,7 @@ std::string scenario_text(const Scenario& scenario, std::string_view section) {
     text += fmt::format("bug = {}\n", toml_string(scenario.bug->text));
   }
   text += scenario.fixed ? "fixed = true\n" : "";
+  text += scenario.id_field ? fmt::format("id_field = {}\n", toml_string(scenario.id_field->text)) : "";
   if (scenario.faults) {
     text += fmt::format("faults = {}\n", list_text(*scenario.faults, &Sourced::text));
   }
@@ -188,6 +210,10 @@ std::string scenario_text(const Scenario& scenario, std::string_view section) {
   for (const auto& [fault, limit] : scenario.limits) {
     text += fmt::format("\n[{}.limits.{}]\n{}targets = {}\n", section, toml_string(fault),
                         count_line("count", limit.count), list_text(limit.targets, std::identity{}));
+  }
+  for (const Program& program : scenario.programs) {
+    text += fmt::format("\n[[{}.program]]\nrole = \"{}\"\ncommand = {}\ncount = {}\n", section, program.role_name(),
+                        list_text(program.command, std::identity{}), program.count);
   }
   const std::string bounds =
       count_line("timeouts", scenario.early_timeouts) + count_line("queue_bound", scenario.queue_bound) +
@@ -212,6 +238,8 @@ Scenario overlay(Scenario base, const Scenario& overrides) {
   }
   take(base.faults, overrides.faults);
   take(base.bug, overrides.bug);
+  take(base.id_field, overrides.id_field);
+  base.programs = overrides.programs.empty() ? base.programs : overrides.programs;
   take(base.early_timeouts, overrides.early_timeouts);
   take(base.queue_bound, overrides.queue_bound);
   take(base.connection_bound, overrides.connection_bound);

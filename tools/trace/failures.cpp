@@ -14,8 +14,7 @@
 namespace weir::tools {
 namespace {
 
-/// The page of a longer run takes seconds and tens of megabytes, so it is left to `weir replay --html`.
-constexpr std::uint64_t longest_run_with_a_page = 50'000;
+constexpr std::uint64_t longest_served_run_with_a_page = 2'000'000;
 /// Whatever is done with a longer run takes long enough for the user to be told of the failure first.
 constexpr std::uint64_t longest_run_told_late = 100'000;
 
@@ -80,7 +79,7 @@ std::optional<std::filesystem::path> store_path(const SearchOptions& options, co
   scenario.queue_bound = bounds.queue;
   scenario.connection_bound = bounds.connections;
   const StoredRun stored{std::move(scenario), violation, path};
-  const std::string text = stored_text(stored, {});
+  const std::string text = stored_text(stored, experiment.protocol(), {});
   if (const std::string flaw = flaw_of(options, stored, text); !flaw.empty()) {
     throw_unfaithful(violation ? fmt::format("{} is broken. {}", violation->property, violation->sentence)
                                : "A run reaches the probe.",
@@ -112,7 +111,7 @@ std::string store_run(const Experiment& experiment, const FailingRun& failing, c
   if (scope == FileScope::the_broken_one) {
     stored.scenario.properties = {{failing.run.violation->property, {}}};
   }
-  const std::string text = stored_text(stored, target.system.names());
+  const std::string text = stored_text(stored, experiment.protocol(), target.system.names());
   std::string flaw = flaw_of(options, stored, text);
   if (flaw.empty()) {
     failure.violation = *failing.run.violation;
@@ -158,6 +157,33 @@ Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failur
   return told;
 }
 
+Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun stored, const SearchOptions& options) {
+  auto& timed = std::get<TimedRun>(stored.run);
+  const Violation violation = stored.violation.value_or(Violation{});
+  const std::string finding =
+      fmt::format("{} is broken at seed {}. {}", violation.property, timed.seed, violation.sentence);
+  // Secrets have been taken out of the recording, so its digest is not the live run's.
+  const ReplayTarget target(experiment, setup, timed, {options.limits({})});
+  const Replayed replayed = target.replayer.try_out();
+  if (replayed.run.violation != violation) {
+    throw_unfaithful(finding, replayed.crash.value_or("its replay ends otherwise"));
+  }
+  timed.digest = replayed.run.digest;
+  timed.trail = target.replayer.trail(replayed);
+  const std::string text = stored_text(stored, experiment.protocol(), target.system.names());
+  if (const std::string flaw = flaw_of(options, stored, text); !flaw.empty()) {
+    throw_unfaithful(finding, flaw);
+  }
+  Failure failure{.violation = violation,
+                  .steps = target.replayer.story_steps(replayed.run),
+                  .seed = timed.seed,
+                  .file = try_to_write(options, stored, text),
+                  .remark = stored.record.empty() ? "" : "The record is " + stored.record,
+                  .events = replayed.run.events};
+  add_story_page(failure, options, longest_served_run_with_a_page);
+  return failure;
+}
+
 Failure store_counterexample(const Experiment& experiment, const Violation& violation, const Path& path,
                              const SearchOptions& options) {
   return {.violation = violation, .steps = path.length(), .file = store_path(options, experiment, violation, path)};
@@ -178,8 +204,8 @@ std::string story_text(const std::filesystem::path& file, const SearchOptions& o
   }
 }
 
-void add_story_page(Failure& failure, const SearchOptions& options) {
-  if (!failure.file || failure.events > longest_run_with_a_page) {
+void add_story_page(Failure& failure, const SearchOptions& options, std::uint64_t most_events) {
+  if (!failure.file || failure.events > most_events) {
     return;
   }
   try {

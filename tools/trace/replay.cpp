@@ -11,7 +11,8 @@ Replay::Replay(const ReplayRequest& request, const std::optional<Entry>& documen
       file_(std::move(file)),
       target_(ReplayTarget::of(request, document)),
       is_stored_(document && is_failure_file(*document)),
-      stored_(document && is_stored_ ? read_stored_violation(*document) : std::nullopt) {}
+      stored_(document && is_stored_ ? read_stored_violation(*document) : std::nullopt),
+      stored_record_(document && is_stored_ ? read_stored_record(*document) : "") {}
 
 void Replay::decide() {
   try {
@@ -19,7 +20,7 @@ void Replay::decide() {
     const bool is_asked_for_others = !request_->scenario.overrides.properties.empty();
     const bool fails =
         stored_ && !is_asked_for_others ? replayed_.breaks(stored_->property) : replayed_.run.violation.has_value();
-    if (!fails && !replayed_.crash && (stored_ || !divergence_.empty())) {
+    if (!fails && !replayed_.crash && !target_->system.is_served() && (stored_ || !divergence_.empty())) {
       search();
     }
   } catch (const Stopped&) {
@@ -58,6 +59,16 @@ void Replay::search() {
   }
 }
 
+// A recording holds the programs' answers to one run. To another they would have answered otherwise.
+bool Replay::has_outrun_recording() const {
+  const Scenario& flags = request_->scenario.overrides;
+  const bool only_judges_anew = !flags.properties.empty() && flags.settings.empty() && !flags.faults &&
+                                flags.limits.empty() && !flags.bug && !flags.fixed;
+  const std::optional<Violation>& violation = replayed_.run.violation;
+  return target_->system.is_served() && !divergence_.empty() &&
+         !(violation && (only_judges_anew || violation == stored_));
+}
+
 Report Replay::report(std::uint64_t steps) const {
   const Replayer& replayer = target_->replayer;
   Report report{Scope::of(target_->experiment)};
@@ -67,6 +78,10 @@ Report Replay::report(std::uint64_t steps) const {
     return report;
   }
   report.tally.add(replayer.seed().value_or(0), replayed_.run);
+  if (has_outrun_recording()) {
+    report.why_inconclusive = "what the programs did fits only the file's own run; --allow-programs runs them again";
+    return report;
+  }
   if (replayed_.run.violation) {
     report.verdict = Verdict::fail;
     report.failures = {
@@ -93,7 +108,12 @@ Report Replay::report(std::uint64_t steps) const {
 std::vector<std::string> Replay::remarks() const {
   std::vector<std::string> remarks;
   const bool is_found = search_ && !search_->found_with.empty();
-  if (!divergence_.empty()) {
+  if (!stored_record_.empty() && stored_ == replayed_.run.violation) {
+    remarks.push_back("The record is " + stored_record_);
+  }
+  if (target_->system.is_served() && !divergence_.empty()) {
+    remarks.push_back(fmt::format("The run left the file {}.", divergence_));
+  } else if (!divergence_.empty()) {
     remarks.push_back(fmt::format("The {} left the file {}, and went on to a verdict of its own.",
                                   is_found ? "replay" : "run", divergence_));
   }

@@ -135,6 +135,10 @@ class ReplayOutput {
   }
 
   [[nodiscard]] std::unique_ptr<Trace> go_through(TraceOptions options) const {
+    if (target_->system.is_served()) {
+      options.is_served = true;
+      options.subject = outline_.subject;
+    }
     auto trace = std::make_unique<Trace>(target_->system.names(), std::move(options));
     target_->replayer.follow(outline_.replayed, *trace);
     if (trace->entries().size() != outline_.story.size()) {
@@ -156,19 +160,20 @@ class ReplayOutput {
 
   [[nodiscard]] std::string page() const {
     const Selection& story = outline_.story;
+    const std::uint32_t kept = target_->system.is_served() ? served_page_entries : page_entries;
     Positions positions(target_->experiment.protocol().build(target_->setup));
-    const auto trace = go_through(
-        {.wants_words = [&](EntryIndex index) { return index + page_entries >= story.size() || story[index]; },
-         .wants_cells = true,
-         .on_fact = [&](EntryIndex index, ValueView fact) { positions.add(index, fact); }});
+    const auto trace =
+        go_through({.wants_words = [&](EntryIndex index) { return index + kept >= story.size() || story[index]; },
+                    .wants_cells = true,
+                    .on_fact = [&](EntryIndex index, ValueView fact) { positions.add(index, fact); }});
     PageHeading heading{title(), boost::describe::enum_to_string(report_.verdict, ""), ending(), replay_->remarks(),
                         filter_.record() ? filter_.record() : outline_.subject};
     if (heading.sentence.empty()) {
       heading.sentence =
           report_.verdict == Verdict::pass ? "The properties held in this run." : report_.why_inconclusive;
     }
-    if (story.size() > page_entries) {
-      heading.remarks.push_back(fmt::format("This page has the story and the last {} events.", grouped(page_entries)));
+    if (story.size() > kept) {
+      heading.remarks.push_back(fmt::format("This page has the story and the last {} events.", grouped(kept)));
     }
     heading.remarks.push_back(settings_text(target_->experiment.protocol(), target_->setup));
     heading.remarks.emplace_back(target_->experiment.protocol().assumptions);

@@ -11,7 +11,7 @@ std::vector<Sourced> promised_properties(const Experiment& experiment) {
   const System system = experiment.build(experiment.setup(0));
   std::vector<Sourced> properties;
   for (const System::Monitor& monitor : system.monitors()) {
-    if (!monitor.name.empty()) {
+    if (monitor.role == System::Role::promised) {
       properties.push_back({std::string(monitor.name), {}});
     }
   }
@@ -27,6 +27,7 @@ Experiment stored_experiment(const ReplayRequest& request, const Entry& document
   Scenario scenario = scenario_of(protocols, request.scenario, document, request.search.notices);
   // The file pins every setting that there was when it was written.
   scenario.defaults = true;
+  scenario.is_served = is_of_a_served_run(document);
   scenario.insists_on_faults = flags.faults.has_value();
   Experiment as_written = experiment_of(protocols, scenario, driver_of(document));
   const std::optional<Violation> violation = read_stored_violation(document);
@@ -62,7 +63,8 @@ std::unique_ptr<ReplayTarget> ReplayTarget::of(const ReplayRequest& request, con
     }
     Setup setup = experiment.setup(0);
     const auto as_source = [](const auto& run) { return Replayer::Source(run); };
-    Replayer::Source source = std::visit(as_source, read_stored_run(*document, experiment.build(setup)).run);
+    Replayer::Source source =
+        std::visit(as_source, read_stored_run(*document, experiment.protocol(), experiment.build(setup)).run);
     return std::make_unique<ReplayTarget>(std::move(experiment), std::move(setup), std::move(source), limits);
   }
   const Scenario scenario = scenario_of(search.protocols, request.scenario, document, search.notices);

@@ -89,7 +89,8 @@ Replayed Replayer::run(Tracer& tracer, const Deadline& deadline) const {
                    {.seed = timed != nullptr ? 0 : seed().value_or(0),
                     .script = timed != nullptr ? &timed->script : nullptr,
                     .tracer = &tracer,
-                    .deadline = deadline})};
+                    .deadline = deadline,
+                    .inputs = timed != nullptr ? timed->inputs.get() : nullptr})};
 }
 
 Replayed Replayer::try_out() const {
@@ -137,11 +138,12 @@ Outline Replayer::outline(Replayed tried) const {
   if (violation && violation->records) {
     outline.subject = {violation->records->stream, violation->records->first, 1};
   }
-  outline.trace = std::make_unique<Trace>(system_->names(), TraceOptions{.subject = outline.subject});
+  outline.trace = std::make_unique<Trace>(system_->names(),
+                                          TraceOptions{.subject = outline.subject, .is_served = system_->is_served()});
   follow(outline.replayed, *outline.trace);
   Ending ending = violation || outline.replayed.crash ? Ending::at_a_step : Ending::well;
   ending = violation && violation->property == progress_property ? Ending::stuck : ending;
-  outline.story = story_of(*outline.trace, ending);
+  outline.story = system_->is_served() ? served_story_of(*outline.trace, ending) : story_of(*outline.trace, ending);
   outline.steps = is_timed() ? steps_in(*outline.trace, outline.story) : outline.trace->steps();
   return outline;
 }

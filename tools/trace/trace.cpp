@@ -3,12 +3,17 @@
 #include <fmt/format.h>
 
 #include <weir/actor.hpp>
+#include <weir/detail/outside.hpp>
+#include <weir/facts.hpp>
+#include <weir/programs/facts.hpp>
 
 namespace weir::tools {
 namespace {
 
 // Taking a large state's digest at every step would make a long run quadratic.
 constexpr std::size_t words_for_each_digest = 2048;
+// One step can store a million of a real program's records.
+constexpr std::size_t most_served_effects = 1000;
 
 }  // namespace
 
@@ -82,6 +87,10 @@ void Trace::begin_handler(const TraceEvent& event) {
   reads_back = event.value.get_if<FinalRead>() != nullptr ||
                (entry.cause != no_entry ? entries_[entry.cause].is_of_read_back : reads_back);
   entry.is_of_read_back = reads_back;
+  if (options_.is_served) {
+    note_served(event.value);
+    entry.names_subject = !is_call && names_subject(event.value);
+  }
   in_handler_ = true;
   std::optional<Description>& state = actors_[event.actor.index].state;
   if (!entry.words) {
@@ -118,13 +127,53 @@ void Trace::end_handler(const TraceEvent& event) {
   }
 }
 
-void Trace::add_effect(Effect::Kind kind, const TraceEvent& event) {
+void Trace::add_effect(Effect::Kind kind, const TraceEvent& event, bool is_about_subject) {
   TraceEntry& entry = entries_.back();
   entry.has_facts = entry.has_facts || kind == Effect::Kind::fact;
   entry.has_fault = entry.has_fault || kind == Effect::Kind::fault;
   if (entry.words && in_handler_) {
     entry.words->effects.push_back(
-        {kind, event.peer, kind == Effect::Kind::fault ? std::string(event.text) : text_of(event, *entry.words)});
+        {kind, event.peer, kind == Effect::Kind::fault ? std::string(event.text) : text_of(event, *entry.words),
+         is_about_subject});
+  }
+}
+
+bool Trace::names_subject(ValueView value) const {
+  return options_.subject &&
+         (value.holds(*options_.subject) ||
+          std::ranges::any_of(carriers_, [&](const Records& carrier) { return value.holds(carrier); }));
+}
+
+void Trace::note_served(ValueView value) {
+  TraceEntry& entry = entries_.back();
+  const auto is_any_of = [&]<class... Type>(Inputs<Type...>) { return (value.get_if<Type>() || ...); };
+  entry.is_milestone =
+      entry.is_milestone || is_any_of(Inputs<facts::Connected, facts::Ended, detail::Started, detail::Exited>{});
+  entry.is_reading = entry.is_reading || is_any_of(Inputs<facts::Read, programs::Stored>{});
+  entry.is_printed = entry.is_printed || value.get_if<detail::Printed>() != nullptr;
+  const auto* const carried = value.get_if<programs::Carried>();
+  if (carried != nullptr && options_.subject && carried->originals.contains(*options_.subject)) {
+    const auto& [stream, first, count] = carried->submissions;
+    const std::uint32_t place = options_.subject->first - carried->originals.first;
+    carriers_.push_back({stream, first + (count == 1 ? 0 : place / (carried->originals.count / count))});
+  }
+}
+
+void Trace::note_fact(const TraceEvent& event) {
+  if (!in_handler_) {
+    add(TraceEntry::Kind::fact, event);
+  }
+  if (options_.is_served) {
+    note_served(event.value);
+  }
+  TraceEntry& entry = entries_.back();
+  const bool is_about_subject = names_subject(event.value);
+  entry.names_subject = entry.names_subject || is_about_subject;
+  if (!options_.is_served || is_about_subject || !entry.words || entry.words->effects.size() < most_served_effects) {
+    add_effect(Effect::Kind::fact, event, is_about_subject);
+  }
+  if (options_.on_fact) {
+    options_.on_fact(last(), event.value);
   }
 }
 
@@ -158,17 +207,11 @@ void Trace::on(const TraceEvent& event) {
         add(TraceEntry::Kind::lost, event).cause = cause;
       }
       add_effect(Effect::Kind::lost, event);
+      entries_.back().names_subject =
+          entries_.back().names_subject || (options_.is_served && names_subject(event.value));
       break;
     case Kind::fact:
-      if (!in_handler_) {
-        add(TraceEntry::Kind::fact, event);
-      }
-      add_effect(Effect::Kind::fact, event);
-      entries_.back().names_subject =
-          entries_.back().names_subject || (options_.subject && event.value.holds(*options_.subject));
-      if (options_.on_fact) {
-        options_.on_fact(last(), event.value);
-      }
+      note_fact(event);
       break;
     case Kind::fault:
       if (!in_handler_) {

@@ -3,6 +3,7 @@
 #include <weir/detail/spelling.hpp>
 
 #include <charconv>
+#include <weir/detail/outside.hpp>
 
 namespace weir::tools {
 
@@ -31,9 +32,14 @@ bool take_stream(std::string_view& text, Names names, StreamId& stream) {
   return take(text, "/", stream.incarnation) && take(text, ".", stream.number);
 }
 
-/// "client-0/1.2[5]".
+/// "client-0/1.2[5]", or a token: "weir-0-5".
 std::optional<Records> parse_record(std::string_view text, Names names) {
   Records record;
+  if (std::string_view token = text; take(token, "weir-", record.stream.number) && take(token, "-", record.first)) {
+    const auto producer = std::ranges::find(names, "producer-" + std::to_string(record.stream.number));
+    record.stream = detail::token_stream({static_cast<std::uint16_t>(producer - names.begin())}, record.stream.number);
+    return token.empty() && producer != names.end() ? std::optional(record) : std::nullopt;
+  }
   const bool is_whole = take_stream(text, names, record.stream) && take(text, "[", record.first) && text == "]";
   return is_whole ? std::optional(record) : std::nullopt;
 }

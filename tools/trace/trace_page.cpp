@@ -33,7 +33,7 @@ Json row_of(const TraceEntry& entry, std::int64_t cause, bool in_story, Texts& t
   std::vector<std::int64_t> effects;
   std::vector<std::size_t> changes;
   std::vector<std::size_t> cells;
-  for (const auto& [kind, peer, text] : entry.words->effects) {
+  for (const auto& [kind, peer, text, names_subject] : entry.words->effects) {
     effects.insert(effects.end(),
                    {static_cast<std::int64_t>(kind), lane_of(peer), static_cast<std::int64_t>(texts(text))});
   }

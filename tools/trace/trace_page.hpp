@@ -6,6 +6,8 @@
 namespace weir::tools {
 
 constexpr std::uint32_t page_entries = 300'000;
+/// A served run is not shrunk, and nearly always gets a page.
+constexpr std::uint32_t served_page_entries = 20'000;
 
 struct PageHeading {
   std::string title;

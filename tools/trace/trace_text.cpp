@@ -69,7 +69,8 @@ std::vector<std::string> details(const Words& words, Names names, bool as_story)
   for (auto effect = words.effects.begin(); effect != words.effects.end(); ++effect) {
     const bool is_lost = effect + 1 != words.effects.end() && effect[1].kind == Effect::Kind::lost;
     // The last facts are kept, since a violation is among those.
-    if (as_story && effect->kind == Effect::Kind::fact && ++fact + most_story_facts <= facts) {
+    if (as_story && effect->kind == Effect::Kind::fact && ++fact + most_story_facts <= facts &&
+        !effect->names_subject) {
       ++left_out;
     } else if (!as_story || effect->kind != Effect::Kind::sent || is_lost) {
       lines.push_back(effect_text(*effect, names));

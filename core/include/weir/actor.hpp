@@ -226,6 +226,12 @@ class Context : protected detail::CopyListener {
     observe_quietly(ValueView::of(fact));
   }
 
+  /// Hands something to the real programs' host, which a replay does not have. For the actors of `weir serve`.
+  template <class Output>
+  void emit(Output output) {
+    pass_outside(Value(std::move(output)));
+  }
+
   /// This actor's work, or its read-back, is done.
   virtual void finish() = 0;
   /// This step goes past a bound of the model: the checker drops it, and a simulation ends here.
@@ -250,6 +256,7 @@ class Context : protected detail::CopyListener {
   virtual void on_sync_requested() = 0;
   virtual void observe(ValueView fact) = 0;
   virtual void observe_quietly(ValueView /*fact*/) {}
+  virtual void pass_outside(Value&& /*output*/) {}
   virtual bool strikes(const FaultPoint& point) = 0;
   /// The handler is then unwound by an `AssertionFailed`, which the driver catches.
   virtual void on_failed_assertion(std::string_view sentence, std::source_location place) = 0;

@@ -73,6 +73,9 @@ BOOST_DESCRIBE_STRUCT(Address, (), (log, position))
 
 /// One numbered sequence of data: the `number`-th that `owner` made in one life of its process.
 struct StreamId {
+  /// In place of an incarnation: the records that Weir feeds to the `number`-th of the user's producers.
+  static constexpr std::uint16_t of_tokens = std::numeric_limits<std::uint16_t>::max();
+
   ActorId owner;
   std::uint16_t incarnation = 0;
   std::uint32_t number = 0;

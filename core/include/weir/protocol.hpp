@@ -35,8 +35,13 @@ struct Bug {
   Assignments fix;
 };
 
+namespace detail {
+struct WireProtocol;
+}
+
 struct OpenBug;
 struct Protocol;
+
 /// One run's settings while those that the user left open can still change.
 class Draft {
  public:
@@ -173,6 +178,8 @@ struct Protocol {
   Assignments deployment;
   /// The system whose settings files `--config` reads: "kafka", "pulsar" or "zerobus". Empty: none.
   std::string_view settings_files;
+  /// Only of a protocol whose clients are real programs.
+  const detail::WireProtocol* wire = nullptr;
 };
 
 using Protocols = std::vector<const Protocol*>;

@@ -12,6 +12,12 @@ struct PropertyCount {
   std::uint64_t exercised = 0;
 };
 
+/// A property that had no say in the verdict.
+struct WatchedProperty {
+  PropertyCount count;
+  std::optional<std::string> broken;  ///< The sentence, if it was.
+};
+
 struct RunResult {
   std::optional<Violation> violation;
   std::uint64_t events = 0;  ///< Handler calls.
@@ -23,6 +29,7 @@ struct RunResult {
   std::vector<std::uint32_t> faults;  ///< Indexed like the FaultRules.
   std::vector<std::uint8_t> probes;   ///< 1 if reached, by Probe::index.
   std::vector<Gauge> gauges;
+  std::vector<WatchedProperty> watched;
 };
 
 }  // namespace weir

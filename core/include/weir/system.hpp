@@ -36,6 +36,8 @@ struct Placement {
   std::chrono::nanoseconds write_time{};
   /// Of all that the node sends on links that have a bandwidth. 0: unlimited.
   std::uint64_t bytes_per_second = 0;
+  /// The node stands for a real process, which a fault can only stop or pause.
+  bool is_program = false;
 };
 
 struct Link {
@@ -71,7 +73,8 @@ class System {
     Link link;
     bool is_connection = false;
   };
-  enum class Role : std::uint8_t { promised, offered, observer };
+  /// `watched`: it is judged and reported, but has no say in the verdict.
+  enum class Role : std::uint8_t { promised, offered, observer, watched };
   struct Monitor {
     std::string_view name;
     std::string_view holds_when;
@@ -171,6 +174,13 @@ class System {
   /// A simulation ends after this many handler calls.
   void stop_after(std::uint64_t events) { event_limit_ = events; }
 
+  /// Real programs take part. Faults are then paced for the wall clock, and the properties that were not asked for are
+  /// watched.
+  void mark_as_served(Patience of_read_back) {
+    is_served_ = true;
+    patience_ = of_read_back;
+  }
+
   void set_timeline(std::vector<Incident> timeline) { timeline_ = std::move(timeline); }
   /// A simulation draws only these of the allowed faults, if any of them is allowed.
   void focus_on(std::vector<std::string_view> faults) { focus_ = std::move(faults); }
@@ -204,6 +214,7 @@ class System {
   [[nodiscard]] std::span<const std::string_view> assumptions() const { return assumptions_; }
   [[nodiscard]] std::uint16_t variants() const { return variants_; }
   [[nodiscard]] std::optional<std::uint64_t> event_limit() const { return event_limit_; }
+  [[nodiscard]] bool is_served() const { return is_served_; }
   [[nodiscard]] bool checks_progress() const { return checks_progress_; }
   /// Assertions are always checked, but a report lists them only if they were asked for by name.
   [[nodiscard]] bool reports_assertions() const { return reports_assertions_; }
@@ -232,6 +243,7 @@ class System {
   std::vector<detail::Configured> settings_;
   std::uint16_t variants_ = 1;
   std::optional<std::uint64_t> event_limit_;
+  bool is_served_ = false;
   bool checks_progress_ = false;
   bool reports_assertions_ = false;
   Patience patience_;

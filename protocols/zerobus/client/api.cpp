@@ -6,6 +6,8 @@
 namespace weir::zerobus {
 namespace {
 
+constexpr std::chrono::milliseconds task_delay{1};
+
 std::size_t submissions_held(const Context& ctx, const StreamObject& stream) {
   if (bugs(ctx).limit_ignores_sent) {
     return stream.buffer.size() - stream.sent;
@@ -52,6 +54,10 @@ void Client::announce_creation(Context& ctx) {
 }
 
 void Client::on(Context& ctx, const Ingest& ingest) {
+  if (bugs(ctx).ingest_does_not_wait) {
+    defer(ctx, ingest);
+    return;
+  }
   const bool oversized =
       std::uint64_t{ingest.count} * client_options(ctx).record_bytes > client_options(ctx).max_ingest_payload_bytes;
   if (stream.phase == Phase::closed || oversized) {
@@ -62,6 +68,31 @@ void Client::on(Context& ctx, const Ingest& ingest) {
   } else {
     admit(ctx, ingest);
   }
+}
+
+// Python's ingest_record_nowait leaves the work to a task, whose errors nobody hears of.
+void Client::defer(Context& ctx, const Ingest& ingest) {
+  Submission expected{stream.next_offset, {stream.id, stream.submitted_records, ingest.count}, ingest.payload};
+  for (const Ingest& earlier : deferred) {
+    ++expected.offset;
+    expected.records.first += earlier.count;
+  }
+  ctx.call(application, Ingested{expected});
+  deferred.push_back(ingest);
+  soon(ctx, *this, task_delay, RunDeferred{});
+}
+
+void Client::on(Context& ctx, const RunDeferred& /*run*/) {
+  while (!deferred.empty() && !is_full(ctx)) {
+    if (stream.phase != Phase::closed) {
+      enqueue(ctx, deferred.front());
+    }
+    deferred.erase(deferred.begin());
+  }
+  if (!deferred.empty()) {
+    ctx.after(task_delay, RunDeferred{});
+  }
+  pump(ctx);
 }
 
 bool Client::is_full(const Context& ctx) const {
@@ -96,6 +127,9 @@ void Client::on(Context& ctx, const Flush& /*flush*/) { begin_wait(ctx, {Waiting
 
 void Client::on(Context& ctx, const Close& /*close*/) {
   if (stream.phase == Phase::closed) {
+    if (bugs(ctx).close_discards_unacked) {
+      unacked.clear();
+    }
     ctx.call(application, close_again(ctx, stream));
   } else {
     begin_wait(ctx, {Waiting::to_close, stream.next_offset - 1});
@@ -141,11 +175,20 @@ void Client::end_wait(Context& ctx, WaitResult result) {
     ctx.call(application, FlushEnded{result});
     return;
   }
+  if (is_owed_late_acks(ctx)) {
+    transport.is_closing = true;
+    half_close(ctx);
+  } else {
+    finish_close(ctx, result);
+  }
+}
+
+void Client::finish_close(Context& ctx, WaitResult flush) {
   if (bugs(ctx).unacked_lost_on_close) {
     stream.buffer.clear();
   }
   shut(ctx);
-  close_result = close_after(ctx, result);
+  close_result = close_after(ctx, flush);
   if (callbacks.empty()) {
     return_from_close(ctx);
   } else if (const std::optional<Duration>& patience = client_options(ctx).callback_max_wait_time) {

@@ -17,14 +17,6 @@ bool heeds_close_signal(const Context& ctx, Phase phase) {
   return phase == Phase::streaming;
 }
 
-// A persistent stream resumes from what the server has, so it need not wait.
-bool waits_for_acks(const Context& ctx, const StreamObject& stream) {
-  if (bugs(ctx).rotation_tears_down) {
-    return false;
-  }
-  return stream.sent > 0 && !stream.persistent_id;
-}
-
 WireOffset first_offset_after(const Context& ctx, const Transport& old) {
   if (bugs(ctx).stale_wire_offset) {
     return old.next_offset;
@@ -87,6 +79,21 @@ void Client::begin_streaming(Context& ctx) {
   wake_application(ctx);
 }
 
+// A persistent stream resumes from what the server has, so it need not wait.
+bool Client::is_owed_late_acks(const Context& ctx) const {
+  if (bugs(ctx).rotation_tears_down) {
+    return false;
+  }
+  return stream.sent > 0 && !stream.persistent_id &&
+         (stream.phase == Phase::streaming || stream.phase == Phase::paused);
+}
+
+void Client::half_close(Context& ctx) {
+  stream.phase = Phase::half_closed;
+  ctx.send(transport.connection, HalfClose{});
+  ctx.timeout(half_close_time, PauseOver{}, transport.connection);
+}
+
 void Client::on(Context& ctx, const CloseStreamSignal& signal) {
   if (bugs(ctx).any_message_restarts_ack_timeout) {
     restart_ack_timeout(ctx);
@@ -96,8 +103,12 @@ void Client::on(Context& ctx, const CloseStreamSignal& signal) {
   }
   const Duration pause =
       std::min(signal.duration, client_options(ctx).stream_paused_max_wait_time.value_or(signal.duration));
-  if (pause == Duration::zero() || !waits_for_acks(ctx, stream)) {
+  if (!is_owed_late_acks(ctx)) {
     reconnect(ctx);
+    return;
+  }
+  if (pause == Duration::zero()) {
+    half_close(ctx);
     return;
   }
   if (stream.phase == Phase::streaming) {
@@ -109,8 +120,7 @@ void Client::on(Context& ctx, const CloseStreamSignal& signal) {
 
 void Client::on(Context& ctx, const PauseOver& /*over*/) {
   if (stream.phase == Phase::paused) {
-    stream.phase = Phase::half_closed;
-    ctx.timeout(half_close_time, PauseOver{}, transport.connection);
+    half_close(ctx);
   } else {
     reconnect(ctx);
   }
@@ -143,11 +153,20 @@ void Client::hang_up(Context& ctx) {
 
 // The first attempt of an episode is made at once, and each episode has a fresh budget.
 void Client::reconnect(Context& ctx) {
+  if (transport.is_closing) {
+    finish_close(ctx, WaitResult::timed_out);
+    return;
+  }
   hang_up(ctx);
   connect(ctx);
 }
 
 void Client::on_failure(Context& ctx, Status status) {
+  // Whatever ends the last acks, even a fatal status, is not looked at.
+  if (stream.phase == Phase::half_closed) {
+    reconnect(ctx);
+    return;
+  }
   const bool gets_second_chance =
       status == Status::unauthenticated && !stream.created && !stream.retried_authentication;
   stream.retried_authentication = stream.retried_authentication || gets_second_chance;

@@ -100,7 +100,12 @@ void Server::on(Context& ctx, const SendAcks& /*send*/) {
     if (session.acked < session.durable) {
       ctx.after(server_options(ctx).ack_interval, SendAcks{});
     }
+    if (session.state == Session::State::open && ctx.fails(server_rotates)) {
+      ctx.cancel(Rotate{connection});
+      on(ctx, Rotate{connection});
+    }
   }
+  end_drained_sessions(ctx);
 }
 
 // Only acks that a client can tell to be wrong: a false ack of something sent would fool any client.

@@ -12,7 +12,7 @@ Session& Server::session_on(Context& ctx, ConnectionId connection) {
   return session->second;
 }
 
-Session* Server::open_session(Context& ctx) {
+Session* Server::open_session(Context& ctx, std::optional<PersistentId> resumed) {
   const ConnectionId connection = ctx.connection();
   if (const bool rejects = ctx.fails(server_rejects); rejects || ctx.fails(server_unavailable)) {
     end_session(ctx, connection, rejects ? Status::unauthenticated : Status::unavailable);
@@ -20,7 +20,8 @@ Session* Server::open_session(Context& ctx) {
   }
   std::vector<ConnectionId> older;
   for (const auto& [other, session] : sessions) {
-    if (other.opener == connection.opener) {
+    if (server_options(ctx).is_opener_one_stream ? other.opener == connection.opener
+                                                 : resumed && session.stream_id == resumed) {
       older.push_back(other);
     }
   }
@@ -53,7 +54,7 @@ void Server::on(Context& ctx, const CreatePersistentStreamRequest& /*request*/) 
 void Server::on(Context& ctx, const ResumeIngestStreamRequest& request) {
   if (decide(ctx, server_options(ctx).expires_streams)) {
     end_session(ctx, ctx.connection(), Status::not_found);
-  } else if (Session* const session = open_session(ctx)) {
+  } else if (Session* const session = open_session(ctx, request.stream_id)) {
     *session = {Session::State::resuming, request.stream_id};
     // Until its log is synced, a restarted server cannot tell what is committed.
     if (!recovering) {
@@ -104,6 +105,25 @@ void Server::on(Context& ctx, const IngestRecordRequest& request) {
   group.push_back({connection, request.offset_id, {request.records, request.payload, session.stream_id, place}});
   misbehave(ctx, connection, session);
   schedule_commit(ctx);
+}
+
+void Server::on(Context& ctx, const HalfClose& /*half_close*/) {
+  if (const auto session = sessions.find(ctx.connection()); session != sessions.end()) {
+    session->second.is_half_closed = true;
+    end_drained_sessions(ctx);
+  } else {
+    end_session(ctx, ctx.connection(), Status::ok);
+  }
+}
+
+void Server::end_drained_sessions(Context& ctx) {
+  for (auto next = sessions.begin(); next != sessions.end();) {
+    const auto& [connection, session] = *next++;
+    if (session.is_half_closed && session.acked >= session.received && session.state != Session::State::stuck &&
+        std::ranges::count(group, connection, &Received::connection) == 0) {
+      end_session(ctx, connection, Status::ok);
+    }
+  }
 }
 
 bool Server::has_sibling(ConnectionId connection) const {

@@ -71,6 +71,7 @@ std::string take_version(detail::ConfigImport& config) {
     config.assume("max_inflight_requests", std::string(era.max_inflight), "the default of " + title);
   }
   config.has_bug("unacked-lost-on-close", core < Version{{2, 3}}, "a bug of " + title);
+  config.has_bug("close-discards-unacked", sdk.name == "java", "a bug of " + title);
   config.has_bug("admitted-after-drain", core < Version{{2, 8}}, "a bug of " + title);
   config.has_bug("ack-beyond-sent", core < Version{{2, 11}}, "a bug of " + title);
   config.has_bug("ack-regression", core < Version{{2, 11}}, "a bug of " + title);

@@ -48,11 +48,12 @@ function stateOf(actor, index) {
     .sort(([one], [other]) => one.localeCompare(other, "en", { numeric: true }));
 }
 
-// The moments that name a record such as "client-0/0.0[3]", alone or in a range, and the one that acknowledged it.
+// The moments that name a record such as "client-0/0.0[3]" or "weir-0-3", alone or in a range, and the one that
+// acknowledged it.
 function journeyOf(record) {
-  const [, stream, number] = /^(.+)\[(\d+)\]$/.exec(record.trim()) ?? [];
+  const [, stream, number] = /^(.+)\[(\d+)\]$/.exec(record.trim()) ?? /^(weir-\d+)-(\d+)$/.exec(record.trim()) ?? [];
   if (!stream) return new Set();
-  const ranges = /(?:^|(?<=[\s[{(]))([^\s[{(]+\/\d+\.\d+)\[(\d+)(?:\.\.(\d+))?\]/g;
+  const ranges = /(?:^|(?<=[\s[{(]))([^\s[{(]+\/\d+\.\d+|weir-\d+)[[-](\d+)(?:\.\.(\d+))?/g;
   const names = texts.map((text) => text.includes(stream) &&
     [...text.matchAll(ranges)].some(([, its, first, last]) => its === stream && +first <= +number && +number <= +(last ?? first)));
   const journey = moments.filter((moment) =>

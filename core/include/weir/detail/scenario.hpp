@@ -36,6 +36,20 @@ struct Doubt {
   std::vector<std::string_view> and_faults;  ///< The same for a second kind, where it takes two.
 };
 
+/// One of the user's real programs.
+struct Program {
+  enum class Role : std::uint8_t { producer, consumer, program };
+  static constexpr auto role_names = std::to_array<std::string_view>({"producer", "consumer", "program"});
+  static constexpr std::uint32_t most_of_a_role = 64;
+
+  Role role = Role::program;
+  std::vector<std::string> command;
+  std::uint32_t count = 1;
+  std::string where;
+
+  [[nodiscard]] std::string_view role_name() const { return role_names.at(static_cast<std::size_t>(role)); }
+};
+
 /// What to test, as the user put it. Experiment validates it and fills in the rest.
 struct Scenario {
   Sourced protocol;
@@ -62,6 +76,10 @@ struct Scenario {
   /// The bug's fix; without a bug, every known fix.
   bool fixed = false;
   std::vector<Doubt> doubts;
+
+  std::vector<Program> programs;
+  std::optional<Sourced> id_field;
+  bool is_served = false;  ///< There is a host for the programs, or a recording of them.
 
   // Bounds of `check`.
   std::optional<std::uint32_t> early_timeouts;

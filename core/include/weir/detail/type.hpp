@@ -16,8 +16,8 @@ constexpr bool fits_inline = sizeof(T) <= inline_bytes && alignof(T) <= alignof(
 /// What the engine knows of a user's type.
 struct Type {
   std::string_view name;
-  std::uint64_t
-      identity;  ///< Tells apart types of one name. Compilers spell templates differently, so no digest has it.
+  /// Tells apart types of one name. Compilers spell templates differently, so no digest has it.
+  std::uint64_t identity;
   std::size_t size;
   bool is_inline;
   bool is_empty;

@@ -1,8 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <map>
 #include <string>
+
 #include <weir/faults.hpp>
+#include <weir/value.hpp>
 
 namespace weir {
 
@@ -21,6 +24,15 @@ enum class Drawn : std::uint8_t {
   after_healing,  ///< A protocol may count on chance to finish its work, as with a random election timeout.
   always,         ///< The list of a long run would take gigabytes.
 };
+
+/// What the host told a served run. At one instant, faults come first, then these, then the run's own events.
+struct OutsideInput {
+  Duration at{};
+  ActorId to;
+  ActorId from;
+  Value input;
+};
+using Recording = std::deque<OutsideInput>;
 
 /// All that chance decided in one simulation. What is absent is benign: no fault, the least delay.
 struct Script {

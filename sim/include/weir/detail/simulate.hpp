@@ -20,6 +20,8 @@ struct RunOptions {
   bool has_uniform_faults = false;
   /// What the recording leaves to the seed at the least. The run itself has to draw that much.
   Drawn recorded_as = Drawn::never;
+  /// With a script: what came from outside, if the run was served.
+  const Recording* inputs = nullptr;
 };
 
 /// One timed run in three phases: faults; healing, until the work is done; the read-back.

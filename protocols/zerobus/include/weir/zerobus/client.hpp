@@ -23,8 +23,9 @@ struct Transport {
   WireOffset last_ack = no_offset;
   std::uint32_t replaying = 0;   ///< How much of the buffer has yet to be sent again.
   bool sender_was_idle = false;  ///< It was waiting for input when the pause began, so one more item goes out.
+  bool is_closing = false;       ///< It was half-closed by a close whose flush had timed out.
 };
-BOOST_DESCRIBE_STRUCT(Transport, (), (connection, next_offset, last_ack, replaying, sender_was_idle))
+BOOST_DESCRIBE_STRUCT(Transport, (), (connection, next_offset, last_ack, replaying, sender_was_idle, is_closing))
 
 /// What the SDK calls a stream: its buffer, its offsets and how far recovery has got.
 struct StreamObject {
@@ -58,11 +59,12 @@ struct Client {
   struct WaitTimeout {};
   struct RunCallback {};
   struct CallbacksTimeout {};
+  struct RunDeferred {};
 
-  using Inputs =
-      weir::Inputs<CreateStream, Ingest, WaitForOffset, Flush, Close, GetUnackedBatches, WaitTimeout, RunCallback,
-                   CallbacksTimeout, CreateIngestStreamResponse, ResumeIngestStreamResponse, IngestRecordResponse,
-                   CloseStreamSignal, FinalStatus, ConnectTimeout, BackoffOver, SendNext, AckTimeout, PauseOver>;
+  using Inputs = weir::Inputs<CreateStream, Ingest, WaitForOffset, Flush, Close, GetUnackedBatches, WaitTimeout,
+                              RunCallback, CallbacksTimeout, CreateIngestStreamResponse, ResumeIngestStreamResponse,
+                              IngestRecordResponse, CloseStreamSignal, FinalStatus, ConnectTimeout, BackoffOver,
+                              SendNext, AckTimeout, PauseOver, RunDeferred>;
 
   ActorId server;
   ActorId application;
@@ -73,10 +75,12 @@ struct Client {
   std::optional<Closed> close_result;  ///< Held back until the callbacks have run.
   std::vector<Submission> unacked;
   std::deque<std::variant<OnAck, OnError>> callbacks;
+  std::vector<Ingest> deferred;  ///< Their calls have returned, but they have yet to reach the stream.
 
   // Towards the application: client/api.cpp.
   void on(Context& ctx, const CreateStream& create);
   void on(Context& ctx, const Ingest& ingest);
+  void on(Context& ctx, const RunDeferred& run);
   void on(Context& ctx, const WaitForOffset& wait);
   void on(Context& ctx, const Flush& flush);
   void on(Context& ctx, const Close& close);
@@ -104,11 +108,13 @@ struct Client {
   [[nodiscard]] bool is_full(const Context& ctx) const;
   Submission enqueue(Context& ctx, const Ingest& ingest);
   void admit(Context& ctx, const Ingest& ingest);
+  void defer(Context& ctx, const Ingest& ingest);
   void announce_creation(Context& ctx);
   void begin_wait(Context& ctx, Waiter wait);
   void end_wait(Context& ctx, WaitResult result);
   void wake_application(Context& ctx);
   void queue_callback(Context& ctx, const std::variant<OnAck, OnError>& callback);
+  void finish_close(Context& ctx, WaitResult flush);
   void return_from_close(Context& ctx);
   void shut(Context& ctx);
   void fail_terminally(Context& ctx);
@@ -123,11 +129,14 @@ struct Client {
 
   void connect(Context& ctx);
   void begin_streaming(Context& ctx);
+  [[nodiscard]] bool is_owed_late_acks(const Context& ctx) const;
+  void half_close(Context& ctx);
   void hang_up(Context& ctx);
   void reconnect(Context& ctx);
   void on_failure(Context& ctx, Status status);
 };
 BOOST_DESCRIBE_STRUCT(Client, (),
-                      (server, application, stream, transport, blocked, waiter, close_result, unacked, callbacks))
+                      (server, application, stream, transport, blocked, waiter, close_result, unacked, callbacks,
+                       deferred))
 
 }  // namespace weir::zerobus

@@ -35,6 +35,8 @@ struct Bugs {
   bool close_hides_earlier_failure = false;
   bool any_message_restarts_ack_timeout = false;
   bool close_signal_extends_pause = false;
+  bool close_discards_unacked = false;
+  bool ingest_does_not_wait = false;
 };
 
 struct ApplicationOptions {
@@ -96,6 +98,9 @@ struct ServerOptions {
   // For faults alone. A run that knows its clients makes these as hard on them as it fairly can.
   WireOffset never_sent{std::numeric_limits<std::int32_t>::max()};
   Duration stuck_ack_interval{};
+
+  /// A modelled client has one stream at a time. A real process may have many, and only a resume names its stream.
+  bool is_opener_one_stream = true;
 };
 
 /// `weir list settings zerobus` describes each field. Each actor reads only the part of its own role.

@@ -11,6 +11,7 @@ const Protocol& service();
 inline constexpr FaultPoint server_unavailable{"server-unavailable",
                                                "The server ends a stream with a retryable status"};
 inline constexpr FaultPoint server_rejects{"server-rejects", "The server ends a stream with a fatal status"};
+inline constexpr FaultPoint server_rotates{"server-rotates", "The server sends a stream its close signal early"};
 inline constexpr FaultPoint stale_acks{"stale-acks", "The server sends a stale ack or an empty one"};
 inline constexpr FaultPoint bad_acks{"bad-acks",
                                      "The server sends a stale ack, an empty one, or one beyond what was sent"};

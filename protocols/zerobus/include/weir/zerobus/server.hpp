@@ -33,9 +33,10 @@ struct Session {
   WireOffset written = no_offset;
   WireOffset durable = no_offset;
   WireOffset acked = no_offset;
+  bool is_half_closed = false;
 };
 BOOST_DESCRIBE_ENUM(Session::State, resuming, open, closing, deaf, stuck)
-BOOST_DESCRIBE_STRUCT(Session, (), (state, stream_id, received, written, durable, acked))
+BOOST_DESCRIBE_STRUCT(Session, (), (state, stream_id, received, written, durable, acked, is_half_closed))
 
 /// A request that waits for the next group commit. It can outlive its connection.
 struct Received {
@@ -70,7 +71,7 @@ struct Server {
 
   using Inputs = weir::Inputs<CreateIngestStreamRequest, CreatePersistentStreamRequest, ResumeIngestStreamRequest,
                               IngestRecordRequest, IngestRecordBatchRequest, Recover, GroupCommit, Synced, SendAcks,
-                              Rotate, ForceClose, Repeat>;
+                              Rotate, ForceClose, Repeat, HalfClose>;
 
   ActorId materialiser;
   std::map<ConnectionId, Session> sessions;
@@ -86,6 +87,7 @@ struct Server {
   void on(Context& ctx, const CreatePersistentStreamRequest& request);
   void on(Context& ctx, const ResumeIngestStreamRequest& request);
   void on(Context& ctx, const IngestRecordRequest& request);
+  void on(Context& ctx, const HalfClose& half_close);
   void on(Context& ctx, const Rotate& rotate);
   void on(Context& ctx, const ForceClose& close);
   void on(Context& ctx, const Repeat& repeat) const;
@@ -100,7 +102,8 @@ struct Server {
   void on(Context& ctx, const SendAcks& send);
 
  private:
-  Session* open_session(Context& ctx);
+  Session* open_session(Context& ctx, std::optional<PersistentId> resumed = std::nullopt);
+  void end_drained_sessions(Context& ctx);
   Session& session_on(Context& ctx, ConnectionId connection);
   void answer_resume(Context& ctx, ConnectionId connection, Session& session);
   [[nodiscard]] bool has_sibling(ConnectionId connection) const;

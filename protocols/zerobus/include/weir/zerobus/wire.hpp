@@ -36,13 +36,19 @@ enum class Status : std::uint8_t {
   invalid_argument,
   unauthenticated,
   not_found,
+  out_of_range,
+  unimplemented,
+  resource_exhausted,
+  internal,
+  cancelled,
 };
 BOOST_DESCRIBE_ENUM(Status, ok, unavailable, deadline_exceeded, failed_precondition, invalid_argument, unauthenticated,
-                    not_found)
+                    not_found, out_of_range, unimplemented, resource_exhausted, internal, cancelled)
 
 /// The SDK retries every other status, even a stream that ends with OK.
 constexpr bool is_fatal(Status status) {
-  return status == Status::invalid_argument || status == Status::unauthenticated || status == Status::not_found;
+  return status == Status::invalid_argument || status == Status::unauthenticated || status == Status::not_found ||
+         status == Status::out_of_range || status == Status::unimplemented;
 }
 
 struct CreateIngestStreamRequest {};
@@ -74,6 +80,9 @@ BOOST_DESCRIBE_STRUCT(IngestRecordRequest, (), (offset_id, records, payload, byt
 /// Several records under one offset. They succeed or fail together.
 struct IngestRecordBatchRequest : IngestRecordRequest {};
 BOOST_DESCRIBE_STRUCT(IngestRecordBatchRequest, (), (offset_id, records, payload, bytes))
+
+/// The client will send no more on this call, but still takes acks.
+struct HalfClose {};
 
 struct IngestRecordResponse {
   std::optional<WireOffset> durability_ack_up_to_offset;  ///< Cumulative and inclusive.

@@ -4,6 +4,7 @@
 
 #include <weir/detail/script.hpp>
 #include <weir/formats/document.hpp>
+#include <weir/protocol.hpp>
 
 namespace weir::tools {
 
@@ -13,7 +14,8 @@ struct TimedRun {
   std::uint64_t seed = 0;
   std::uint64_t digest = 0;
   Script script;
-  std::vector<std::uint16_t> trail;  ///< A hash of each of the first steps.
+  std::vector<std::uint16_t> trail;         ///< A hash of each of the first steps.
+  std::shared_ptr<const Recording> inputs;  ///< Of a served run.
 };
 
 /// A run as it is stored: a failure, or the witness of a probe.
@@ -21,6 +23,7 @@ struct StoredRun {
   Scenario scenario;
   std::optional<Violation> violation;
   std::variant<TimedRun, Path> run;
+  std::string record;  ///< How the user knows the violation's record, if it is a program's own.
 };
 
 [[nodiscard]] bool is_failure_file(const Entry& document);
@@ -29,9 +32,11 @@ Scenario read_stored_scenario(const Entry& document);
 [[nodiscard]] Driver driver_of(const Entry& document);
 std::optional<Violation> read_stored_violation(const Entry& document);
 /// Faults name nodes, so the run is read once its scenario has given a system.
-StoredRun read_stored_run(const Entry& document, const System& system);
+StoredRun read_stored_run(const Entry& document, const Protocol& protocol, const System& system);
+std::string read_stored_record(const Entry& document);
+[[nodiscard]] bool is_of_a_served_run(const Entry& document);
 
-std::string stored_text(const StoredRun& stored, Names names);
+std::string stored_text(const StoredRun& stored, const Protocol& protocol, Names names);
 /// A name for the file with this text, which says what it is.
 std::string file_name(const StoredRun& stored, std::string_view text);
 

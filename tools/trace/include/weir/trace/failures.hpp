@@ -13,6 +13,8 @@ enum class FileScope : std::uint8_t { all_that_were_judged, the_broken_one };
 
 Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failure, const SearchOptions& options,
                          FileScope scope = FileScope::all_that_were_judged);
+/// A run with real programs, which is stored as it was.
+Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun stored, const SearchOptions& options);
 Failure store_counterexample(const Experiment& experiment, const Violation& violation, const Path& path,
                              const SearchOptions& options);
 std::optional<std::filesystem::path> store_witness(const Experiment& experiment, const Path& path,
@@ -21,7 +23,11 @@ std::optional<std::filesystem::path> store_witness(const Experiment& experiment,
 /// What `weir replay` prints of a failure file; or why it cannot, as when a shard's file has stayed on its machine.
 std::string story_text(const std::filesystem::path& file, const SearchOptions& options);
 
+/// The page of a longer run takes seconds and tens of megabytes, so it is left to `weir replay --html`.
+constexpr std::uint64_t longest_run_with_a_page = 50'000;
+
 /// Beside the failure's file. A page that cannot be written is only reported.
-void add_story_page(Failure& failure, const SearchOptions& options);
+void add_story_page(Failure& failure, const SearchOptions& options,
+                    std::uint64_t most_events = longest_run_with_a_page);
 
 }  // namespace weir::tools

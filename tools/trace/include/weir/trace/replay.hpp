@@ -31,12 +31,14 @@ class Replay {
  private:
   void follow_file();
   void search();
+  [[nodiscard]] bool has_outrun_recording() const;
 
   const ReplayRequest* request_;
   std::filesystem::path file_;
   std::unique_ptr<ReplayTarget> target_;
   bool is_stored_;
   std::optional<Violation> stored_;
+  std::string stored_record_;
   Replayed replayed_;
   std::string divergence_;
   std::optional<NewSearch> search_;

@@ -20,6 +20,7 @@ struct Effect {
   Kind kind = Kind::sent;
   ActorId peer;
   std::string text;
+  bool names_subject = false;
 };
 
 struct Words {
@@ -42,6 +43,10 @@ struct TraceEntry {
   bool has_facts = false;
   bool has_fault = false;
   bool names_subject = false;  ///< One of its facts names the record that the trace was told of.
+  // In a served run.
+  bool is_milestone = false;  ///< A call or a program's life begins or ends.
+  bool is_printed = false;
+  bool is_reading = false;
   ActorId actor;
   ActorId peer;
   /// A step is one delivery, timer or completion, with the calls that follow from it.
@@ -67,6 +72,7 @@ struct TraceOptions {
   std::optional<Records> subject;
   std::optional<std::pair<std::uint32_t, std::uint32_t>> break_at;  ///< A step, and a call within it.
   std::function<void(EntryIndex, ValueView)> on_fact;
+  bool is_served = false;
 };
 
 class Trace final : public Tracer {
@@ -94,7 +100,10 @@ class Trace final : public Tracer {
   TraceEntry& add(TraceEntry::Kind kind, const TraceEvent& event);
   void begin_handler(const TraceEvent& event);
   void end_handler(const TraceEvent& event);
-  void add_effect(Effect::Kind kind, const TraceEvent& event);
+  void add_effect(Effect::Kind kind, const TraceEvent& event, bool is_about_subject = false);
+  void note_fact(const TraceEvent& event);
+  void note_served(ValueView value);
+  [[nodiscard]] bool names_subject(ValueView value) const;
   EntryIndex take_cause(ActorId from, ActorId to, ValueView value);
   /// Also notes in `words` the records that it names.
   std::string text_of(const TraceEvent& event, Words& words) const;
@@ -105,6 +114,7 @@ class Trace final : public Tracer {
   std::vector<TraceEntry> entries_;
   std::vector<Actor> actors_;
   std::map<MessageKey, std::vector<EntryIndex>> in_flight_;
+  std::vector<Records> carriers_;  ///< The submissions that have held the subject, by which the server knows it.
   detail::Words scratch_;
   std::uint32_t step_ = 0;
   std::uint32_t calls_ = 0;

@@ -1,0 +1,63 @@
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <charconv>
+#include <weir/detail/input_codec.hpp>
+#include <weir/detail/spelling.hpp>
+#include <weir/errors.hpp>
+
+namespace weir::detail {
+
+std::string_view InputReader::word() {
+  if (rest_.empty()) {
+    throw InputError("this input lacks a field");
+  }
+  const std::string_view word = rest_.substr(0, rest_.find(' '));
+  rest_ = trim(rest_.substr(word.size()));
+  return word;
+}
+
+std::int64_t InputReader::number(std::int64_t least, std::int64_t most) {
+  const std::string_view digits = word();
+  std::int64_t number = 0;
+  const auto [end, error] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  if (error != std::errc{} || end != digits.data() + digits.size() || number < least || number > most) {
+    throw InputError(fmt::format("'{}' is not a number from {} to {}", digits, least, most));
+  }
+  return number;
+}
+
+ActorId InputReader::actor() {
+  const std::string_view name = word();
+  const auto found = std::ranges::find(names_, name);
+  if (found == names_.end() && name != ActorId{}.text(names_)) {
+    throw InputError(fmt::format("this run has no actor '{}'", name));
+  }
+  return found == names_.end() ? ActorId{} : ActorId{static_cast<std::uint16_t>(found - names_.begin())};
+}
+
+std::string InputReader::text() {
+  std::string text;
+  for (; !rest_.empty(); rest_.remove_prefix(1)) {
+    auto letter = static_cast<unsigned char>(rest_.front());
+    if (letter == '%' && rest_.size() > 2) {
+      std::from_chars(rest_.data() + 1, rest_.data() + 3, letter, 16);
+      rest_.remove_prefix(2);
+    }
+    text += static_cast<char>(letter);
+  }
+  return text;
+}
+
+std::string percent_encoded(std::string_view text) {
+  std::string escaped;
+  for (std::size_t at = 0; at < text.size(); ++at) {
+    const auto letter = static_cast<unsigned char>(text[at]);
+    const bool is_outer_space = letter == ' ' && (at == 0 || at + 1 == text.size());
+    const bool is_plain = letter >= ' ' && letter <= '~' && letter != '%' && letter != '"' && letter != '\\';
+    escaped += is_plain && !is_outer_space ? std::string(1, text[at]) : fmt::format("%{:02x}", letter);
+  }
+  return escaped;
+}
+
+}  // namespace weir::detail

@@ -1,0 +1,56 @@
+// What can be seen of a real program: on the wire, in the table, and in what it says. A real request may hold any
+// records in any order, so these facts speak of `originals`: the records by their identity, whichever copy it is.
+#pragma once
+
+#include <optional>
+#include <weir/ids.hpp>
+
+namespace weir::programs {
+
+/// These submissions of a call brought these records.
+struct Carried {
+  ActorId program;
+  std::uint32_t call = 0;
+  Records submissions;
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Carried, (), (program, call, submissions, originals))
+
+/// An ack that covers these records was written to the program's socket. It may never have read it.
+struct Covered {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Covered, (), (originals))
+
+/// The program holds these records safe.
+struct Vouched {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Vouched, (), (originals))
+
+struct GivenUp {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(GivenUp, (), (originals))
+
+/// The final read-back found these records, one for each position.
+struct Stored {
+  Records originals;
+  Position position;
+};
+BOOST_DESCRIBE_STRUCT(Stored, (), (originals, position))
+
+struct LifeEnded {
+  ActorId program;
+  bool has_succeeded = false;  ///< By itself, with status 0.
+};
+BOOST_DESCRIBE_STRUCT(LifeEnded, (), (program, has_succeeded))
+
+/// The program will not finish its work.
+struct Stuck {
+  std::string sentence;
+  std::optional<Records> records;
+};
+BOOST_DESCRIBE_STRUCT(Stuck, (), (sentence, records))
+
+}  // namespace weir::programs

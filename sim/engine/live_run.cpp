@@ -1,0 +1,60 @@
+#include <weir/detail/live_run.hpp>
+
+#include "simulator.hpp"
+
+namespace weir::detail {
+
+LiveRun::LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed)
+    : simulator_(std::make_unique<Simulator>(
+          system, rules, RunOptions{.seed = seed, .recording = &script_, .recorded_as = Drawn::always})) {
+  simulator_->send_outputs_to(outputs_);
+  simulator_->start_all();
+}
+
+LiveRun::~LiveRun() = default;
+
+Duration LiveRun::now() const { return simulator_->state().now(); }
+
+Duration LiveRun::next_due() const {
+  return std::min(simulator_->state().queue.next_time(), simulator_->phases().alarm());
+}
+
+void LiveRun::advance_to(Duration time) { simulator_->run_until(time); }
+
+void LiveRun::tell(ActorId to, ActorId from, Value input) {
+  if (!has_ended()) {
+    simulator_->tell(to, from, recording_.emplace_back(OutsideInput{now(), to, from, std::move(input)}).input);
+  }
+}
+
+std::vector<Value> LiveRun::take_outputs() { return std::exchange(outputs_, {}); }
+
+void LiveRun::spare_programs() { simulator_->state().nemesis.spare_programs(); }
+
+// A script heals before the inputs of its instant, and some of this instant's may have come.
+void LiveRun::stop_faults() {
+  if (!simulator_->state().is_healed()) {
+    simulator_->state().nemesis.heal_at(now() + Duration{1});
+    simulator_->phases().set_alarm();
+    advance_to(now() + Duration{1});
+  }
+}
+
+bool LiveRun::has_met_a_fault() const {
+  return std::ranges::any_of(simulator_->state().faults, [](std::uint32_t strikes) { return strikes > 0; });
+}
+
+bool LiveRun::is_up(ActorId node) const { return simulator_->nodes().actor(node).node->up; }
+
+bool LiveRun::is_paused(ActorId node) const { return simulator_->nodes().is_paused(node); }
+
+std::uint16_t LiveRun::incarnation(ActorId node) const { return simulator_->nodes().actor(node).node->incarnation; }
+
+bool LiveRun::has_ended() const { return simulator_->phases().has_ended(); }
+
+RunResult LiveRun::finish() {
+  simulator_->run_to_the_end_alone();
+  return simulator_->result();
+}
+
+}  // namespace weir::detail

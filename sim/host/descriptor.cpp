@@ -1,0 +1,47 @@
+#include <unistd.h>
+
+#include <cerrno>
+#include <system_error>
+#include <weir/host/descriptor.hpp>
+
+namespace weir::host {
+
+void Descriptor::close() {
+  if (number_ >= 0) {
+    ::close(std::exchange(number_, -1));
+  }
+}
+
+int checked(int result, const char* call) {
+  if (result < 0) {
+    throw std::system_error(errno, std::generic_category(), call);
+  }
+  return result;
+}
+
+void Poller::on_readable(const Descriptor& descriptor, std::function<void()> action) {
+  descriptors_.push_back({descriptor.number(), POLLIN, 0});
+  actions_.push_back(std::move(action));
+}
+
+void Poller::on_writable(const Descriptor& descriptor, std::function<void()> action) {
+  descriptors_.push_back({descriptor.number(), POLLOUT, 0});
+  actions_.push_back(std::move(action));
+}
+
+void Poller::wait(Duration most) {
+  const auto seconds = std::chrono::floor<std::chrono::seconds>(most);
+  const timespec timeout{seconds.count(), std::chrono::nanoseconds(most - seconds).count()};
+  const int ready = ppoll(descriptors_.data(), descriptors_.size(), &timeout, nullptr);
+  checked(errno == EINTR ? 0 : ready, "ppoll");
+}
+
+void Poller::run_actions() const {
+  for (std::size_t index = 0; index < descriptors_.size(); ++index) {
+    if (descriptors_[index].revents != 0) {
+      actions_[index]();
+    }
+  }
+}
+
+}  // namespace weir::host

@@ -1,0 +1,57 @@
+#pragma once
+
+#include <map>
+#include <weir/detail/wire.hpp>
+#include <weir/host/descriptor.hpp>
+#include <weir/host/tls.hpp>
+
+namespace weir::host {
+
+using detail::SocketId;
+
+/// A TCP port, and the program that is taken to be whoever connects to it.
+struct Listener {
+  /// Port 0 is any free one. Throws InputError.
+  Listener(const std::string& host, std::uint16_t wanted_port);
+
+  Descriptor descriptor;
+  std::uint16_t port = 0;
+  ActorId program;
+};
+
+/// The connections of a wire protocol's server. Each may be plain or TLS, as its first byte shows.
+class Sockets {
+ public:
+  /// Further clients wait until one has left.
+  static constexpr std::size_t most_open = 512;
+
+  explicit Sockets(const Certificate& certificate) : certificate_(&certificate) {}
+
+  void watch(Poller& poller, std::span<const Listener> listeners, detail::Wire& wire);
+  void write(SocketId id, std::string_view bytes);
+  void close(SocketId id);
+  void reset(SocketId id);
+  /// Sends as much of what was written as the kernel takes now.
+  void flush();
+  [[nodiscard]] bool are_all_closed() const { return open_.empty(); }
+
+ private:
+  struct Connection {
+    Descriptor descriptor;
+    std::optional<TlsSession> tls;
+    std::string unsent;
+    bool has_spoken = false;
+    bool is_closing = false;
+  };
+
+  void accept(const Listener& listener, detail::Wire& wire);
+  void receive(SocketId id, detail::Wire& wire);
+  static void send(Connection& connection);
+
+  const Certificate* certificate_;
+  std::map<SocketId, Connection> open_;
+  SocketId next_id_;
+  std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);
+};
+
+}  // namespace weir::host

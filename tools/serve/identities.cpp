@@ -1,0 +1,107 @@
+#include "identities.hpp"
+
+#include <fmt/format.h>
+#include <xxhash.h>
+
+#include <boost/json/monotonic_resource.hpp>
+#include <boost/json/parse.hpp>
+#include <boost/json/serialize.hpp>
+#include <cmath>
+#include <set>
+#include <weir/formats/quantities.hpp>
+
+#include "sayings.hpp"
+
+namespace weir::tools {
+namespace {
+
+constexpr std::string_view token_start = "weir-";
+constexpr std::size_t longest_label = 100;
+constexpr std::size_t deepest_row = 64;
+
+}  // namespace
+
+bool Identities::add_tokens(std::string_view json, std::vector<Records>& originals) const {
+  std::set<Records> found;
+  for (std::size_t at = 0; !options_.producers.empty() && (at = json.find(token_start)) != std::string_view::npos;) {
+    json.remove_prefix(at);
+    // A program may well copy the token into a second field.
+    if (const auto record = take_token(json, options_.producers);
+        record && record->first < options_.records && found.insert(*record).second) {
+      detail::append_run(originals, *record);
+    }
+  }
+  return !found.empty();
+}
+
+std::optional<std::string> Identities::id_of(std::string_view json) const {
+  if (options_.id_field.empty()) {
+    return std::nullopt;
+  }
+  boost::json::monotonic_resource pool;
+  boost::json::parse_options limits;
+  limits.max_depth = deepest_row;
+  boost::system::error_code error;
+  const boost::json::value row = boost::json::parse(json, error, &pool, limits);
+  const boost::json::value* value = &row;
+  for (std::string_view path = options_.id_field; !path.empty();) {
+    const boost::json::object* const fields = value->if_object();
+    const std::string_view key = fields != nullptr && fields->contains(path) ? path : path.substr(0, path.find('.'));
+    value = fields != nullptr ? fields->if_contains(key) : nullptr;
+    if (value == nullptr) {
+      return std::nullopt;
+    }
+    path.remove_prefix(std::min(key.size() + 1, path.size()));
+  }
+  // From here on, two different numbers can be read as one.
+  constexpr double least_inexact = 9007199254740992.0;
+  const bool is_inexact = value->is_double() && std::abs(value->get_double()) >= least_inexact;
+  return (value->is_string() || value->is_number()) && !is_inexact ? std::optional(boost::json::serialize(*value))
+                                                                   : std::nullopt;
+}
+
+std::uint32_t Identities::add(std::string_view table, std::string_view json, Records& next_new,
+                              std::vector<Records>& originals) {
+  if (add_tokens(json, originals)) {
+    ++with_tokens_;
+    return rows_.add(options_.keeps_whole_rows ? json : "");
+  }
+  const std::optional<std::string> id = id_of(json);
+  without_id_ += id || options_.id_field.empty() ? 0U : 1U;
+  of_producers_without_ +=
+      std::ranges::count(options_.producers, next_new.stream.owner, &StreamId::owner) > 0 ? 1U : 0U;
+  const std::string_view identity = id ? *id : json;
+  const XXH128_hash_t hash =
+      XXH3_128bits_withSeed(identity.data(), identity.size(), XXH3_64bits(table.data(), table.size()));
+  const auto [entry, is_new] =
+      known_.try_emplace(Hash{hash.low64, hash.high64}, Known{next_new.stream, next_new.first, rows_.size()});
+  detail::append_run(originals, {entry->second.stream, entry->second.number});
+  next_new.first += is_new ? 1U : 0U;
+  return rows_.add(options_.keeps_whole_rows ? json : identity.substr(0, longest_label + 1));
+}
+
+std::string Identities::label_of(const Records& record) {
+  const auto entry = std::ranges::find_if(
+      known_, [&](const auto& one) { return one.second.stream == record.stream && one.second.number == record.first; });
+  if (entry == known_.end()) {
+    return "";
+  }
+  std::string text = rows_.read(entry->second.row);
+  text.pop_back();
+  text = options_.keeps_whole_rows ? id_of(text).value_or(text) : text;
+  const bool is_id = !text.starts_with('{') && !options_.id_field.empty();
+  return fmt::format("{}{}{}", is_id ? "the one whose " + options_.id_field + " is " : "",
+                     text.substr(0, longest_label), text.size() > longest_label ? "..." : "");
+}
+
+std::string Identities::doubt() const {
+  if (with_tokens_ == 0 && of_producers_without_ > 0) {
+    return "no record of a producer carried a token such as weir-0-17, so Weir cannot tell them apart; use --program "
+           "for one that makes its own records";
+  }
+  return without_id_ == 0 ? ""
+                          : fmt::format("{} had no string or exact number at {}, so a repeat may have gone unseen",
+                                        counted(without_id_, "record"), options_.id_field);
+}
+
+}  // namespace weir::tools

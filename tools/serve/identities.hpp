@@ -1,0 +1,51 @@
+#pragma once
+
+#include <boost/unordered/unordered_flat_map.hpp>
+#include <weir/detail/wire.hpp>
+
+#include "row_file.hpp"
+
+namespace weir::tools {
+
+/// Tells which record a row is: by its tokens, else by its id field, else by its text.
+class Identities {
+ public:
+  struct Options {
+    std::vector<StreamId> producers;
+    std::uint32_t records = 0;  ///< Of each.
+    std::string id_field;
+    bool keeps_whole_rows = false;
+  };
+
+  Identities(Options options, const std::filesystem::path& folder)
+      : options_(std::move(options)), rows_(folder / "rows") {}
+
+  /// As `WireHost::add_row`.
+  std::uint32_t add(std::string_view table, std::string_view json, Records& next_new, std::vector<Records>& originals);
+
+  [[nodiscard]] RowFile& rows() { return rows_; }
+  /// Its id, or how it begins. Empty for one that has a token, which says it all.
+  std::string label_of(const Records& record);
+  /// Why no verdict on these rows can be trusted; empty if one can.
+  [[nodiscard]] std::string doubt() const;
+
+ private:
+  using Hash = std::pair<std::uint64_t, std::uint64_t>;
+  struct Known {
+    StreamId stream;
+    std::uint32_t number = 0;
+    std::uint32_t row = 0;
+  };
+
+  bool add_tokens(std::string_view json, std::vector<Records>& originals) const;
+  [[nodiscard]] std::optional<std::string> id_of(std::string_view json) const;
+
+  Options options_;
+  RowFile rows_;
+  boost::unordered_flat_map<Hash, Known> known_;
+  std::uint64_t with_tokens_ = 0;
+  std::uint64_t of_producers_without_ = 0;
+  std::uint64_t without_id_ = 0;
+};
+
+}  // namespace weir::tools

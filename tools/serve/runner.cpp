@@ -1,0 +1,168 @@
+#include "runner.hpp"
+
+#include <fmt/format.h>
+
+#include <csignal>
+#include <weir/detail/spelling.hpp>
+#include <weir/errors.hpp>
+
+namespace weir::tools {
+namespace {
+
+using std::chrono::milliseconds;
+
+constexpr milliseconds restart_pause{200};
+constexpr milliseconds time_to_terminate{3000};
+constexpr std::uint32_t tries_to_connect = 3;
+constexpr std::uint32_t keys = 8;
+constexpr std::size_t feed_ahead_bytes = 65'536;
+/// Beyond this, a program's other lines are left out of the story.
+constexpr std::size_t most_printed_bytes = 16'000'000;
+constexpr std::size_t bytes_to_keep_a_line = 128;
+
+}  // namespace
+
+Runner::Runner(Plan plan, detail::LiveRun& run) : plan_(std::move(plan)), run_(&run) { start(); }
+
+void Runner::start() {
+  try {
+    process_ = std::make_unique<host::Process>(plan_.command);
+  } catch (const InputError& error) {
+    detail::refuse(plan_.name, error.what());
+  }
+  life_ = {.incarnation = run_->incarnation(plan_.node),
+           .began_in_calm = have_faults_stopped_,
+           .sayings = SayingReader(plan_.producers)};
+  ++lives_;
+  tell(detail::Started{});
+}
+
+void Runner::watch(host::Poller& poller) {
+  if (process_) {
+    feed();
+    process_->watch(poller);
+  }
+}
+
+void Runner::on_output(ValueView output) {
+  if (const auto* const done = output.get_if<detail::Done>(); done != nullptr && done->program == plan_.node) {
+    is_done_ = true;
+  } else if (const auto* const fed = output.get_if<detail::Feed>();
+             fed != nullptr && fed->records.stream.owner == plan_.node) {
+    life_.unfed.push_back(fed->records);
+  } else if (const auto* const end = output.get_if<detail::EndInput>(); end != nullptr && end->program == plan_.node) {
+    life_.input_ends = true;
+    input_ended_ = input_ended_.value_or(run_->now());
+  } else if (const auto* const terminate = output.get_if<detail::Terminate>();
+             terminate != nullptr && terminate->program == plan_.node && process_ && !life_.is_being_stopped) {
+    life_.is_being_stopped = true;
+    life_.kill_at = run_->now() + time_to_terminate;
+    process_->signal(SIGTERM);
+    process_->signal(SIGCONT);
+  }
+}
+
+void Runner::feed() {
+  while (!life_.unfed.empty() && process_->unwritten() == 0) {
+    std::string lines;
+    for (Records& next = life_.unfed.front(); next.count > 0 && lines.size() < feed_ahead_bytes;
+         ++next.first, --next.count) {
+      lines +=
+          fmt::format("{{\"id\":\"weir-{}-{}\",\"key\":\"k{}\"}}\n", next.stream.number, next.first, next.first % keys);
+    }
+    if (life_.unfed.front().count == 0) {
+      life_.unfed.pop_front();
+    }
+    process_->write(lines);
+  }
+  if (life_.unfed.empty() && life_.input_ends) {
+    process_->end_input();
+  }
+}
+
+void Runner::hear_text(std::string line) {
+  plan_.on_line(line);
+  if (detail::trim(line).empty()) {
+    return;
+  }
+  last_line_ = line;
+  printed_bytes_ += line.size() + bytes_to_keep_a_line;
+  if (printed_bytes_ <= most_printed_bytes) {
+    tell(detail::Printed{std::move(line)});
+  }
+}
+
+void Runner::hear_lines() {
+  const std::optional<host::Process::Ending>& ending = process_->ending();
+  std::optional<Saying> held;
+  const auto tell_held = [&] {
+    if (held) {
+      tell(held->is_ok ? Value(detail::SaidOk{held->records}) : Value(detail::SaidFailed{held->records}));
+    }
+  };
+  for (host::Process::Line& line : process_->take_lines()) {
+    // A kill can cut `ok weir-0-17` to `ok weir-0-1`.
+    const bool may_be_cut = !line.is_whole && ending && ending->signal != 0;
+    const std::optional<Saying> saying =
+        plan_.is_producer && line.is_of_standard_output && !may_be_cut ? life_.sayings.read(line.text) : std::nullopt;
+    if (saying && held && saying->is_ok == held->is_ok &&
+        saying->records == Records{held->records.stream, held->records.end()}) {
+      ++held->records.count;
+      continue;
+    }
+    tell_held();
+    held = saying;
+    if (!saying) {
+      hear_text(std::move(line.text));
+    }
+  }
+  tell_held();
+}
+
+void Runner::follow_node() {
+  const bool has_crashed = !run_->is_up(plan_.node) || run_->incarnation(plan_.node) != life_.incarnation;
+  if (life_.is_being_stopped ? life_.kill_at && run_->now() >= *life_.kill_at : has_crashed) {
+    life_.is_being_stopped = true;
+    life_.kill_at.reset();
+    process_->signal(SIGKILL);
+  } else if (!life_.is_being_stopped && life_.is_paused != run_->is_paused(plan_.node)) {
+    life_.is_paused = !life_.is_paused;
+    process_->signal(life_.is_paused ? SIGSTOP : SIGCONT);
+  }
+}
+
+void Runner::bury(host::Process::Ending ending) {
+  // What it sent last may not have been read yet.
+  const Duration ended_at = life_.ended_at.value_or(run_->now());
+  life_.ended_at = ended_at;
+  if (!last_heard_ && run_->now() < ended_at + restart_pause) {
+    return;
+  }
+  process_.reset();
+  const bool has_failed = !life_.is_being_stopped && (ending.status != 0 || ending.signal != 0);
+  failures_ += has_failed ? 1 : 0;
+  if (!last_heard_ && !life_.is_being_stopped && (ending.status == 0 || failures_ == tries_to_connect)) {
+    gave_up_ = ending;
+    return;
+  }
+  start_at_ = ended_at + (has_failed ? restart_pause : Duration{});
+  tell(detail::Exited{static_cast<std::uint8_t>(ending.status), static_cast<std::uint8_t>(ending.signal),
+                      life_.is_being_stopped, run_->has_met_a_fault() && !life_.began_in_calm});
+}
+
+void Runner::follow() {
+  if (!process_) {
+    if (!is_done_ && !gave_up_ && run_->is_up(plan_.node) && run_->now() >= start_at_) {
+      start();
+    }
+    return;
+  }
+  hear_lines();
+  if (const std::optional<host::Process::Ending> ending = process_->ending()) {
+    bury(*ending);
+  } else {
+    follow_node();
+  }
+}
+
+}  // namespace weir::tools

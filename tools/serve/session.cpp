@@ -1,0 +1,259 @@
+#include "session.hpp"
+
+#include <fmt/format.h>
+
+#include <weir/detail/spelling.hpp>
+
+namespace weir::tools {
+namespace {
+
+using namespace std::chrono_literals;
+
+constexpr Duration longest_wait = 10ms;
+/// If Weir itself is held up for longer, time stands still, or a program would be blamed for its silence.
+constexpr Duration longest_turn = 1s;
+constexpr Duration time_to_wind_down = 4s;
+constexpr Duration time_to_drain = 1s;
+constexpr Duration least_fault_time = 5s;
+constexpr Duration fault_time_of_programs = 15s;
+/// So that faults meet a producer's last flush too.
+constexpr Duration fault_time_after_input = 500ms;
+/// A failure file with so many is about half as large as can be read.
+constexpr std::uint64_t least_input_limit = 2'000'000;
+
+std::vector<StreamId> producers_of(const System& system, std::uint32_t count) {
+  std::vector<StreamId> producers;
+  for (std::uint32_t rank = 0; rank < count; ++rank) {
+    producers.push_back(detail::token_stream(system.find(fmt::format("producer-{}", rank)), rank));
+  }
+  return producers;
+}
+
+}  // namespace
+
+Session::Session(const ServeRequest& request, const Experiment& experiment, const Setup& setup, std::uint64_t seed,
+                 Site& site)
+    : request_(&request),
+      site_(&site),
+      options_(setup.read<detail::ProgramOptions>()),
+      system_(experiment.build(setup)),
+      gateway_(system_.find(detail::gateway_name)),
+      workload_(system_.find(detail::workload_name)),
+      run_(system_, experiment.rules(), seed),
+      identities_({producers_of(system_, options_.producers), options_.records,
+                   experiment.scenario().id_field.value_or(Sourced{}).text, request.table_out.has_value()},
+                  folder_.path()),
+      sockets_(site.certificate()),
+      wire_(experiment.protocol().wire->make(*this)) {
+  if (const std::optional<std::filesystem::path>& file = request.table_out) {
+    std::error_code ignored;
+    std::filesystem::create_directories(file->parent_path(), ignored);
+    table_.open(*file, std::ios::binary);
+    publish({});
+  }
+  site.listeners().front().program = system_.find(detail::outsider_name);
+  start_programs();
+}
+
+void Session::start_programs() {
+  for (const Guest& guest : site_->guests()) {
+    const ActorId node = system_.find(guest.name);
+    site_->listeners()[runners_.size()].program = node;
+    std::filesystem::create_directory(folder_.path() / guest.name);
+    Runner::Plan plan{guest.name,
+                      node,
+                      workload_,
+                      site_->command_of(runners_.size(), folder_.path() / guest.name),
+                      producers_of(system_, options_.producers),
+                      guest.program->role == Program::Role::producer};
+    if (request_->output.verbose) {
+      plan.on_line = [this, &guest](std::string_view line) {
+        request_->search.notices.warn(guest.name + ": " + site_->secrets().excerpt_of(std::string(line)));
+      };
+    }
+    runners_.emplace_back(std::move(plan), run_);
+  }
+}
+
+void Session::tell_gateway(ActorId program, Value input) {
+  first_connection_ = first_connection_.value_or(run_.now());
+  for (Runner& runner : runners_) {
+    if (runner.plan().node == program) {
+      runner.on_heard();
+    }
+  }
+  run_.tell(gateway_, program, std::move(input));
+}
+
+bool Session::has_room_for(std::size_t rows) {
+  if (rows_taken_ + rows > options_.max_records) {
+    give_up(fmt::format("the server refused records beyond its limit of {}; --set max_records=N raises it",
+                        grouped(options_.max_records)));
+    return false;
+  }
+  rows_taken_ += rows;
+  return true;
+}
+
+void Session::publish(const detail::Queryable& rows) {
+  if (const std::optional<std::filesystem::path>& file = request_->table_out) {
+    identities_.rows().copy(rows.first_row, rows.rows, table_);
+    if (!table_.flush()) {
+      detail::refuse(file->string(), "cannot be written");
+    }
+  }
+}
+
+void Session::carry_out_outputs() {
+  for (const Value& output : run_.take_outputs()) {
+    if (const auto* const rows = output.get_if<detail::Queryable>()) {
+      publish(*rows);
+    }
+    for (Runner& runner : runners_) {
+      runner.on_output(output.view());
+    }
+    wire_->on_output(output.view());
+  }
+}
+
+void Session::take_turn() {
+  carry_out_outputs();
+  sockets_.flush();
+  host::Poller poller;
+  for (Runner& runner : runners_) {
+    runner.watch(poller);
+  }
+  sockets_.watch(poller, site_->listeners(), *wire_);
+  const auto since_last_turn = [&] { return std::chrono::floor<Duration>(Clock::now() - last_turn_); };
+  const Duration until_due = std::min(run_.next_due() - run_.now(), longest_wait) + 1us;
+  poller.wait(std::max(until_due - since_last_turn(), Duration{}));
+
+  const Duration passed = since_last_turn();
+  last_turn_ += passed;
+  run_.advance_to(run_.now() + std::min(passed, longest_turn));
+  carry_out_outputs();
+  poller.run_actions();
+  for (Runner& runner : runners_) {
+    runner.follow();
+  }
+  carry_out_outputs();
+}
+
+void Session::take_turns_while(const std::function<bool()>& goes_on, Duration at_most) {
+  for (const Duration end = run_.now() + at_most; !run_.has_ended() && run_.now() < end && goes_on();) {
+    take_turn();
+  }
+}
+
+std::optional<Duration> Session::fault_time() const {
+  if (options_.fault_time || runners_.empty()) {
+    return options_.fault_time;
+  }
+  Duration time = least_fault_time;
+  if (options_.producers > 0) {
+    time = std::max(time, (options_.record_interval * options_.records) + fault_time_after_input);
+  }
+  if (options_.programs > 0) {
+    const bool lasts_until_time = request_->search.time && !request_->seeds;
+    time = std::max(time, lasts_until_time ? *request_->search.time : fault_time_of_programs);
+  }
+  for (const Incident& incident : system_.timeline()) {
+    time = std::max(time, incident.fault.at + incident.jitter + incident.fault.lasts);
+  }
+  return time;
+}
+
+void Session::pace_faults() {
+  const std::optional<Duration> time = fault_time();
+  if (!time || !first_connection_) {
+    return;
+  }
+  // A producer that is started again is fed again, which would mend whatever its last life had lost.
+  if (run_.now() >= *first_connection_ + (*time / 2)) {
+    run_.spare_programs();
+  }
+  if (run_.now() >= *first_connection_ + *time) {
+    stop_faults();
+  }
+}
+
+void Session::stop_faults() {
+  if (!faults_stopped_) {
+    faults_stopped_ = run_.now();
+    run_.stop_faults();
+    run_.tell(workload_, {}, detail::FaultsStopped{});
+    std::ranges::for_each(runners_, &Runner::on_faults_stopped);
+  }
+}
+
+void Session::give_up(const std::string& why) {
+  why_inconclusive_ = why_inconclusive_.empty() ? why : why_inconclusive_;
+}
+
+void Session::give_up_on(const Runner& runner, std::string_view what) {
+  const std::string last_line = site_->secrets().excerpt_of(runner.last_line());
+  give_up(fmt::format("{} {}{}", runner.plan().name, what,
+                      last_line.empty() ? "" : "; its last line was \"" + last_line + "\""));
+}
+
+void Session::look_for_trouble() {
+  for (const Runner& runner : runners_) {
+    const std::optional<Duration> heard = runner.last_heard();
+    if (const std::optional<host::Process::Ending>& ending = runner.gave_up()) {
+      give_up_on(runner, fmt::format("never connected to {{address}}, and {} {}",
+                                     ending->signal != 0 ? "died of signal" : "ended with status",
+                                     ending->signal != 0 ? ending->signal : ending->status));
+    } else if (!heard && run_.now() - runner.input_ended().value_or(run_.now()) > options_.connect_timeout) {
+      give_up_on(runner, fmt::format("never connected to {{address}} within {} (connect_timeout_ms)",
+                                     detail::duration_text(options_.connect_timeout)));
+    } else if (heard && faults_stopped_ && !runner.plan().is_producer && !runner.is_done() &&
+               run_.now() - std::max(*heard, *faults_stopped_) > options_.patience) {
+      give_up_on(runner, fmt::format("neither ended nor sent anything for {} after faults had stopped (patience_ms)",
+                                     detail::duration_text(options_.patience)));
+    }
+  }
+  const std::uint64_t input_limit = std::max<std::uint64_t>(least_input_limit, options_.max_records / 5);
+  if (run_.recording().size() > input_limit) {
+    give_up(fmt::format("the run reached its limit of {} recorded inputs, which rises with max_records",
+                        grouped(input_limit)));
+  }
+}
+
+bool Session::are_all_done() const { return std::ranges::all_of(runners_, &Runner::is_done); }
+
+RunResult Session::run() {
+  const Deadline deadline = request_->search.deadline();
+  take_turns_while([&] {
+    pace_faults();
+    look_for_trouble();
+    return why_inconclusive_.empty() && (runners_.empty() || !are_all_done()) && !deadline.has_passed();
+  });
+  stop_faults();
+  const bool have_all_connected =
+      std::ranges::all_of(runners_, [](const Runner& one) { return one.last_heard().has_value(); });
+  if (why_inconclusive_.empty() && !are_all_done()) {
+    run_.tell(workload_, {}, detail::WindDown{});
+    const auto can_end = [](const Runner& one) { return !one.is_done() && !one.gave_up(); };
+    take_turns_while([&] { return std::ranges::any_of(runners_, can_end); },
+                     have_all_connected ? time_to_wind_down : time_to_drain);
+  }
+  for (Runner& runner : runners_) {
+    if (!runner.last_heard()) {
+      give_up_on(runner, "had not connected to {address} when Weir stopped");
+    } else if (!runner.is_done() && !run_.has_ended()) {
+      give_up_on(runner, "had not finished when Weir stopped");
+    }
+    runner.kill();
+  }
+  if (!first_connection_) {
+    give_up("no client opened a stream on " + site_->endpoint());
+  }
+  take_turns_while([&] { return !runners_.empty() && !sockets_.are_all_closed(); }, time_to_drain);
+  sockets_.flush();
+  run_.tell(gateway_, {}, detail::OutsideEnded{});
+  RunResult result = run_.finish();
+  carry_out_outputs();
+  return result;
+}
+
+}  // namespace weir::tools

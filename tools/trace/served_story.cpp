@@ -1,0 +1,62 @@
+#include <weir/trace/story.hpp>
+
+namespace weir::tools {
+namespace {
+
+/// How many entries of one sort the story has on each side of a step that names its subject.
+struct Surroundings {
+  std::size_t before = 0;
+  std::size_t after = 0;
+};
+
+void add_around(Selection& story, const std::vector<EntryIndex>& anchors, const std::vector<EntryIndex>& candidates,
+                Surroundings wanted) {
+  for (const EntryIndex anchor : anchors) {
+    const auto next = static_cast<std::size_t>(std::ranges::lower_bound(candidates, anchor) - candidates.begin());
+    for (std::size_t place = next - std::min(next, wanted.before);
+         place < std::min(next + wanted.after, candidates.size()); ++place) {
+      story[candidates[place]] = true;
+    }
+  }
+}
+
+}  // namespace
+
+Selection served_story_of(const Trace& trace, Ending ending) {
+  const std::vector<TraceEntry>& entries = trace.entries();
+  Selection story(entries.size());
+  std::vector<EntryIndex> anchors;
+  std::vector<EntryIndex> faults;
+  std::vector<EntryIndex> milestones;
+  std::vector<EntryIndex> lines;
+  for (EntryIndex index = 0; index < entries.size(); ++index) {
+    const TraceEntry& entry = entries[index];
+    story[index] = entry.names_subject;
+    if (entry.names_subject && !entry.is_reading) {
+      anchors.push_back(index);
+    }
+    if (entry.has_fault) {
+      faults.push_back(index);
+    } else if (entry.is_milestone) {
+      milestones.push_back(index);
+    } else if (entry.is_printed) {
+      lines.push_back(index);
+    }
+  }
+  add_around(story, anchors, faults, {1, 1});
+  add_around(story, anchors, milestones, {0, 3});
+  add_around(story, anchors, lines, {0, 2});
+  if (entries.empty()) {
+    return story;
+  }
+  story.back() = true;
+  if (anchors.empty() || ending != Ending::at_a_step) {
+    for (const std::vector<EntryIndex>* sort : {&faults, &milestones, &lines}) {
+      constexpr std::size_t last_of_each = 6;
+      add_around(story, {static_cast<EntryIndex>(entries.size())}, *sort, {last_of_each, 0});
+    }
+  }
+  return story;
+}
+
+}  // namespace weir::tools
