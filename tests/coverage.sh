@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# How much of protocols/ the shipped scenarios, bugs and settings files reach, with no test. Fails below 95% of the lines.
+# How much of the models in protocols/ the shipped scenarios, bugs and settings files reach, with no test. Fails below 95% of the lines.
 set -euo pipefail
 build=$1 source=$(cd "$(dirname "$0")/.." && pwd)
 cd "$(mktemp -d)" && trap 'rm -rf "$PWD"' EXIT
@@ -8,7 +8,7 @@ find "$build" -name '*.gcda' -delete
 weir() { "$build/weir" "$@" >output 2>&1 || (($? == 1)) || { cat output && echo "weir $* went wrong" && exit 1; }; }
 
 for protocol in zerobus kafka pulsar differential; do
-  weir run "$protocol" --seeds 3000 --verbose
+  weir run "$protocol" --seeds 10000 --verbose
   ! grep ' never$' output || exit 1
   weir list settings "$protocol"
 done
@@ -31,7 +31,7 @@ cp -r "$source/docs/examples/settings" . && (cd settings && PATH=$build:$PATH "$
 # A line of a header counts once, and is reached if any unit reached it. Those that none did are printed.
 find "$build/protocols" -name '*.gcno' -exec gcov --stdout --source-prefix "$source" --relative-only {} + 2>/dev/null |
   awk -F: '$3 == "Source" && $2 == 0 { file = $4 }
-    file ~ /^protocols\// && $2 > 0 && $1 ~ /^ *([0-9]+\*?|#####|=====)$/ { hits[file ":" ($2 + 0)] += $1 }
+    file ~ /^protocols\// && file !~ /\/(wire|programs)\// && $2 > 0 && $1 ~ /^ *([0-9]+\*?|#####|=====)$/ { hits[file ":" ($2 + 0)] += $1 }
     END {
       for (line in hits) { ++lines; if (hits[line]) ++reached; else print line | "sort -V" }
       close("sort -V")

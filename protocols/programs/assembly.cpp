@@ -23,7 +23,7 @@ std::vector<Setting> with_settings(std::vector<Setting> of_servers) {
   constexpr std::int64_t most_records = 1'000'000'000;
   SettingsTable<ProgramOptions> table(std::move(of_servers));
   table.add(&ProgramOptions::records, "records", "The records that each producer is fed",
-            {.least = 1, .most = most_records, .usual = 400});
+            {.least = 1, .most = most_records, .usual = 600});
   table.add(&ProgramOptions::record_interval, "ingest_interval_us", "The time between two of them; 0 for none",
             {.most = 60'000'000, .usual = 25'000});
   table.add(&ProgramOptions::fault_time, "faults_ms",

@@ -40,6 +40,7 @@ void PacedFaults::begin_round() {
 }
 
 std::optional<Fault> PacedFaults::draw(Duration now) {
+  has_begun_ = true;
   const auto is_idle = [&](std::size_t rule) { return victims_of(rule).empty(); };
   std::erase_if(round_, is_idle);
   if (round_.empty()) {
@@ -83,6 +84,11 @@ void PacedFaults::spare_programs() {
     round_.insert(round_.begin() + others + random_.below(static_cast<std::uint32_t>(round_.size()) - others + 1),
                   rule);
   }
+}
+
+// A fault on a client that has only just connected finds no record to lose.
+bool PacedFaults::is_due_after(ActorId actor) const {
+  return !has_begun_ || !system_->actor(system_->node_of(actor)).placement.reliable;
 }
 
 bool PacedFaults::follows_at_once() { return random_.one_in(at_once_odds); }

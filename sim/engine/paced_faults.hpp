@@ -15,6 +15,8 @@ class PacedFaults {
   std::optional<Fault> draw(Duration now);
   /// Whether the next fault comes on the heels of the last, where most wait until the system is at work again.
   bool follows_at_once();
+  /// Whether this actor's connect or sync shows that the system is at work.
+  [[nodiscard]] bool is_due_after(ActorId actor) const;
   void spare_programs();
 
  private:
@@ -26,6 +28,7 @@ class PacedFaults {
   Random random_;
   std::uint32_t longest_magnitude_;
   std::vector<std::size_t> round_;  ///< The rules that have not had their turn.
+  bool has_begun_ = false;
   bool spares_programs_ = false;
 };
 

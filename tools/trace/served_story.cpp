@@ -46,6 +46,12 @@ Selection served_story_of(const Trace& trace, Ending ending) {
   add_around(story, anchors, faults, {1, 1});
   add_around(story, anchors, milestones, {0, 3});
   add_around(story, anchors, lines, {0, 2});
+  for (EntryIndex index = 0; index < entries.size(); ++index) {
+    // What a fault point made the server say.
+    if (const EntryIndex cause = entries[index].cause; cause != no_entry && story[cause] && entries[cause].has_fault) {
+      story[index] = story[index] || (entries[index].is_handler() && !entries[index].is_timer);
+    }
+  }
   if (entries.empty()) {
     return story;
   }

@@ -76,6 +76,11 @@ std::vector<std::string> details(const Words& words, Names names, bool as_story)
       lines.push_back(effect_text(*effect, names));
     }
   }
+  if (as_story) {
+    const auto repeats = std::ranges::unique(lines);
+    left_out += repeats.size();
+    lines.erase(repeats.begin(), repeats.end());
+  }
   if (left_out > 0) {
     lines.push_back(fmt::format("({} more)", left_out));
   }
