@@ -53,43 +53,38 @@ function(weir_split_units target pattern)
   endif()
 endfunction()
 
-# For a target on the simulator's hot path, where further inlining is worth the time that it takes.
+# For a target on the simulator's hot path, where further inlining is worth the time that it takes. At -O3, GCC 12 sees
+# an overflow in {fmt} 9 that is not there. Packing two words that were just stored into one vector load stalls the
+# processor.
+set(weir_hot_flags $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>
+                   $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
 function(weir_hot target)
-  # At -O3, GCC 12 sees an overflow in {fmt} 9 that is not there.
-  target_compile_options(${target} PRIVATE $<$<CONFIG:Release>:-O3> $<$<CXX_COMPILER_ID:GNU>:-Wno-stringop-overflow>)
-  # Packing two words that were just stored into one vector load stalls the processor.
-  target_compile_options(${target} PRIVATE $<$<CXX_COMPILER_ID:GNU>:-fno-tree-slp-vectorize>)
-  weir_share_headers(${target} weir_hot_headers)
+  target_compile_options(${target} PRIVATE ${weir_hot_flags})
+  target_precompile_headers(${target} REUSE_FROM weir_hot_headers)
 endfunction()
 
 # For a target that is not on that path. It is optimised only enough not to slow the inline functions that it shares.
+set(weir_cold_flags $<$<NOT:$<CONFIG:Debug>>:-O1>)
 function(weir_cold target)
-  target_compile_options(${target} PRIVATE $<$<NOT:$<CONFIG:Debug>>:-O1>)
-  weir_share_headers(${target} weir_cold_headers <fstream> <boost/algorithm/string.hpp> <nlohmann/json.hpp>)
+  target_compile_options(${target} PRIVATE ${weir_cold_flags})
+  target_precompile_headers(${target} REUSE_FROM weir_cold_headers)
 endfunction()
 
-# Parses the usual headers, and any further ones, once: for `owner`. GCC takes most optimisation flags from a unit's
-# precompiled header, whatever its own are, so only targets with the same flags may share one.
-function(weir_share_headers target owner)
-  if(target STREQUAL owner)
-    target_precompile_headers(${target} PRIVATE <algorithm> <deque> <filesystem> <map> <mutex> <set> <sstream>
-                              <fmt/format.h> <fmt/ranges.h> <weir/protocol.hpp> ${ARGN})
-  else()
-    target_precompile_headers(${target} REUSE_FROM ${owner})
-  endif()
-endfunction()
-
-# A target that has nothing but such headers, so that the others need not wait for more.
+# A target that has nothing but the usual headers, precompiled, and any further ones. GCC takes most optimisation flags
+# from a unit's precompiled header, whatever its own are, so only targets with the same flags may share one.
 function(weir_headers_target name)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/core/include)
-  target_link_libraries(${name} PRIVATE fmt::fmt Boost::headers ${ARGN})
+  target_link_libraries(${name} PRIVATE fmt::fmt Boost::headers)
+  target_precompile_headers(${name} PRIVATE <algorithm> <deque> <filesystem> <map> <mutex> <set> <sstream>
+                            <fmt/format.h> <fmt/ranges.h> <weir/protocol.hpp> ${ARGN})
   weir_options(${name})
   set_target_properties(${name} PROPERTIES UNITY_BUILD OFF EXPORT_COMPILE_COMMANDS OFF)
 endfunction()
 
 weir_headers_target(weir_hot_headers)
-weir_hot(weir_hot_headers)
-weir_headers_target(weir_cold_headers nlohmann_json::nlohmann_json)
-weir_cold(weir_cold_headers)
+target_compile_options(weir_hot_headers PRIVATE ${weir_hot_flags})
+weir_headers_target(weir_cold_headers <fstream> <boost/algorithm/string.hpp> <nlohmann/json.hpp>)
+target_compile_options(weir_cold_headers PRIVATE ${weir_cold_flags})
+target_link_libraries(weir_cold_headers PRIVATE nlohmann_json::nlohmann_json)

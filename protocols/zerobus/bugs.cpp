@@ -82,20 +82,6 @@ std::vector<Entry> buffer_bugs() {
         {{"confirm", "callback"}},
         {{"partition"}},
         {{"records", "2"}}}},
-      {&Bugs::close_discards_unacked,
-       {"close-discards-unacked",
-        "replay",
-        "Java's close discards the unacked records of a failed stream, which recreateStream needs",
-        ZEROBUS_SDK "pull/730",
-        {},
-        {{"server-rejects"}}}},
-      {&Bugs::ingest_does_not_wait,
-       {"nowait-overtaken",
-        "no-loss",
-        "flush and close overtake Python's ingest_record_nowait, whose record is then dropped",
-        ZEROBUS_SDK "issues/852",
-        {{"confirm", "flush"}, {"wait", "none"}},
-        common::no_fault()}},
       {&Bugs::rotation_tears_down,
        {"rotation-duplicates",
         "stored-once",
@@ -140,6 +126,26 @@ std::vector<Entry> buffer_bugs() {
   };
 }
 
+// These are in the layer that one language has around the Rust SDK.
+std::vector<Entry> wrapper_bugs() {
+  return {
+      {&Bugs::close_discards_unacked,
+       {"close-discards-unacked",
+        "replay",
+        "Java's close discards the unacked records of a failed stream, which recreateStream needs",
+        ZEROBUS_SDK "pull/730",
+        {},
+        {{"server-rejects"}}}},
+      {&Bugs::ingest_does_not_wait,
+       {"nowait-overtaken",
+        "no-loss",
+        "flush and close overtake Python's ingest_record_nowait, whose record is then dropped",
+        ZEROBUS_SDK "issues/852",
+        {{"confirm", "flush"}, {"wait", "none"}},
+        common::no_fault()}},
+  };
+}
+
 std::vector<Entry> design_mistakes() {
   return {
       {&Bugs::ack_before_sync,
@@ -178,7 +184,7 @@ std::vector<Entry> design_mistakes() {
 }  // namespace
 
 const Catalogue& catalogue() {
-  static const Catalogue all{ack_bugs(), buffer_bugs(), design_mistakes()};
+  static const Catalogue all{ack_bugs(), buffer_bugs(), wrapper_bugs(), design_mistakes()};
   return all;
 }
 

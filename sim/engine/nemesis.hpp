@@ -48,7 +48,8 @@ class Nemesis {
   void draw_uniformly();
   void follow_timeline(std::uint64_t seed);
   bool aim(std::uint32_t odds, ActorId actor, Duration now) {
-    return paced_ ? paced_->is_due_after(actor) && plan_paced(now) : aim_.one_in(odds) && plan(actor, now + aim_.any_magnitude(0, soon_magnitude));
+    return paced_ ? paced_->is_due_after(actor) && plan_paced(now)
+                  : aim_.one_in(odds) && plan(actor, now + aim_.any_magnitude(0, soon_magnitude));
   }
   [[gnu::cold]] bool plan_paced(Duration now);
   bool plan_after_steps(ActorId actor, Duration now);

@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Installs pinned releases of the Zerobus SDKs, and runs each against `weir serve`.
 
-Usage: matrix.py WEIR FOLDER [WORD...]. With words, only the rows whose names hold one of them; `speed` is the benchmark.
+Usage: matrix.py WEIR FOLDER [WORD...]. With words, only the rows that have one of them; `speed` is the benchmark.
 """
 
 import json
@@ -110,11 +110,12 @@ def judge(weir: str, folder: Path, row: Row) -> bool:
     done = subprocess.run([*command, "--producer", install(row.sdk, folder) + row.program], capture_output=True)
     report = json.loads(done.stdout)
     failure = (report.get("failures") or [{}])[0]
-    is_right = failure.get("property") == row.breaks if row.breaks else report.get("verdict") == "pass"
+    is_right: bool = failure.get("property") == row.breaks if row.breaks else report.get("verdict") == "pass"
     faults = sum(fault["injected"] for fault in report.get("faults", []))
     also = [watched["name"] for watched in report.get("watched", []) if watched["violated"] and not failure]
     print(
-        f"{'ok   ' if is_right else 'WRONG'} {row.sdk:14} {row.name:42} {report.get('verdict')}: {report.get('runs')} runs,"
+        f"{'ok   ' if is_right else 'WRONG'} {row.sdk:14}  {row.name:42} {report.get('verdict')}:"
+        f" {report.get('runs')} runs,"
         f" {time.monotonic() - began:.0f} s, {report.get('records')} records, {faults} faults",
         *(["; not asked for, and broken:", *also] if also else []),
         *(report[key] for key in ("reason", "error") if key in report),

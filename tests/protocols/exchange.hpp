@@ -5,29 +5,29 @@
 
 namespace weir::test {
 
-enum class Manner : std::uint8_t { one_connection, connection_each, datagrams };
+BOOST_DEFINE_ENUM_CLASS(Manner, one_connection, connection_each, datagrams)
 
 /// Sends the server whatever the test tells it, and keeps the last answer.
 struct Peer {
   ActorId server;
-  std::uint8_t manner = 0;
+  Manner manner = Manner::one_connection;
   ConnectionId connection;
-  std::vector<Value> heard;
+  Value heard;
 
   void on(Context& /*ctx*/, const Disconnected& /*end*/) {}
   void on(Context& ctx, ValueView input) {
     if (ctx.sender() != ctx.self()) {
       if (ctx.connection() == connection) {
-        heard.push_back(Value::copy_of(input));
+        heard = Value::copy_of(input);
       }
       return;
     }
-    heard.clear();
-    if (Manner{manner} == Manner::datagrams) {
+    heard.reset();
+    if (manner == Manner::datagrams) {
       ctx.send(server, Value::copy_of(input));
       return;
     }
-    if (!connection || Manner{manner} == Manner::connection_each) {
+    if (!connection || manner == Manner::connection_each) {
       connection = ctx.connect(server);
     }
     ctx.send(connection, Value::copy_of(input));
@@ -68,8 +68,8 @@ struct ServerUnderTest {
       const auto text_of = [&](const Value& value) {
         return value ? value.describe(system.names()).line() : "nothing";
       };
-      const std::vector<Value>& heard = world.actor<Peer>(peer).heard;
-      CHECK(text_of(heard.empty() ? Value{} : heard.back()) == text_of(exchange.response));
+
+      CHECK(text_of(world.actor<Peer>(peer).heard) == text_of(exchange.response));
       CHECK(world.result().violation.value_or(Violation{}).sentence.empty());
     }
   }
@@ -83,7 +83,7 @@ struct ServerUnderTest {
       }
     }
     const ActorId server = system.find(name);
-    const ActorId peer = system.add("peer", Peer{server, static_cast<std::uint8_t>(manner)});
+    const ActorId peer = system.add("peer", Peer{server, manner});
     system.allow_connections(peer, server);
     system.allow_datagrams(peer, server);
     system.allow_datagrams(server, peer);

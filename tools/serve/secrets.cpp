@@ -31,12 +31,11 @@ void Secrets::add(std::string_view secret) {
 }
 
 std::string Secrets::hide(std::string text, bool only_words) const {
-  // Backwards, so that a secret comes before one that begins it.
-  for (auto secret = known_.rbegin(); secret != known_.rend(); ++secret) {
-    for (std::size_t at = 0; (at = text.find(*secret, at)) != std::string::npos; ++at) {
-      const bool is_word = (at == 0 || !is_of_a_word(text[at - 1])) && !is_of_a_word(text[at + secret->size()]);
+  for (const std::string& secret : known_) {
+    for (std::size_t at = 0; (at = text.find(secret, at)) != std::string::npos; ++at) {
+      const bool is_word = (at == 0 || !is_of_a_word(text[at - 1])) && !is_of_a_word(text[at + secret.size()]);
       if (is_word || !only_words) {
-        text.replace(at, secret->size(), mask);
+        text.replace(at, secret.size(), mask);
         at += mask.size() - 1;
       }
     }

@@ -19,7 +19,7 @@ class Secrets {
  private:
   [[nodiscard]] std::string hide(std::string text, bool only_words) const;
 
-  std::set<std::string, std::less<>> known_;
+  std::set<std::string, std::greater<>> known_;  ///< Each before any that begins it.
 };
 
 }  // namespace weir::tools

@@ -23,6 +23,7 @@ constexpr std::uint64_t least_input_limit = 2'000'000;
 
 std::vector<StreamId> producers_of(const System& system, std::uint32_t count) {
   std::vector<StreamId> producers;
+  producers.reserve(count);
   for (std::uint32_t rank = 0; rank < count; ++rank) {
     producers.push_back(detail::token_stream(system.find(fmt::format("producer-{}", rank)), rank));
   }

@@ -47,6 +47,7 @@ void keep_only(const KeeperDescriptors& descriptors) {
     setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): a forked process has one thread
   }
   std::vector<char*> words;
+  words.reserve(command.words.size() + 1);
   for (const std::string& word : command.words) {
     words.push_back(const_cast<char*>(word.c_str()));
   }

@@ -1,7 +1,7 @@
 #include <nghttp2/nghttp2.h>
 
+#include <algorithm>
 #include <array>
-#include <cstring>
 #include <exception>
 #include <optional>
 #include <utility>
@@ -166,7 +166,7 @@ class Http2 final : public Connection {
                            std::uint32_t* flags, nghttp2_data_source* /*source*/, void* self) {
     Stream& stream = static_cast<Http2*>(self)->streams_[exchange];
     const std::size_t size = std::min(room, stream.unsent.size());
-    std::memcpy(buffer, stream.unsent.data(), size);
+    std::copy_n(stream.unsent.begin(), size, buffer);
     stream.unsent.erase(0, size);
     if (!stream.unsent.empty() || !stream.trailers) {
       return size > 0 ? static_cast<ssize_t>(size) : ssize_t{NGHTTP2_ERR_DEFERRED};

@@ -1,6 +1,6 @@
 // Avro's binary encoding, read by the writer's schema. A union's value stands bare, and a logical type as its base.
 #include <bit>
-#include <cstring>
+
 #include <map>
 #include <nlohmann/json.hpp>
 
@@ -49,9 +49,9 @@ class Datum {
   template <class Real>
   Real real() {
     static_assert(std::endian::native == std::endian::little);
-    Real value{};
-    std::memcpy(&value, take(sizeof value).data(), sizeof value);
-    return value;
+    std::array<char, sizeof(Real)> bytes{};
+    take(bytes.size()).copy(bytes.data(), bytes.size());
+    return std::bit_cast<Real>(bytes);
   }
 
  private:

@@ -57,7 +57,7 @@ class ProtoSchema {
   struct Field {
     std::string name;  ///< As JSON.
     std::int32_t label = 0;
-    WireFormatLite::FieldType type{};
+    WireFormatLite::FieldType type = WireFormatLite::TYPE_BYTES;
     std::string type_name;
     std::optional<std::size_t> message;
   };
