@@ -36,13 +36,15 @@ ActorId InputReader::actor() {
   return found == names_.end() ? ActorId{} : ActorId{static_cast<std::uint16_t>(found - names_.begin())};
 }
 
-std::string InputReader::text() {
+std::string InputReader::text() { return percent_decoded(std::exchange(rest_, {})); }
+
+std::string percent_decoded(std::string_view encoded) {
   std::string text;
-  for (; !rest_.empty(); rest_.remove_prefix(1)) {
-    auto letter = static_cast<unsigned char>(rest_.front());
-    if (letter == '%' && rest_.size() > 2) {
-      std::from_chars(rest_.data() + 1, rest_.data() + 3, letter, 16);
-      rest_.remove_prefix(2);
+  for (; !encoded.empty(); encoded.remove_prefix(1)) {
+    auto letter = static_cast<unsigned char>(encoded.front());
+    if (letter == '%' && encoded.size() > 2) {
+      std::from_chars(encoded.data() + 1, encoded.data() + 3, letter, 16);
+      encoded.remove_prefix(2);
     }
     text += static_cast<char>(letter);
   }

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <csignal>
+
 namespace weir::programs {
 namespace {
 
@@ -159,10 +161,11 @@ void Workload::on(Context& ctx, const detail::Exited& exited) {
     }
   }
   ctx.report(LifeEnded{program, has_succeeded});
-  if (has_succeeded || (is_winding_down && !member.tokens)) {
-    retire(ctx, program);
-  } else if (!exited.was_stopped && exited.signal != 0) {
+  const bool is_weirs_signal = exited.was_stopped && (exited.signal == SIGTERM || exited.signal == SIGKILL);
+  if (exited.signal != 0 && !is_weirs_signal) {
     report_stuck(ctx, program, fmt::format("died of signal {}, which Weir did not send", exited.signal));
+  } else if (has_succeeded || (is_winding_down && !member.tokens)) {
+    retire(ctx, program);
   } else if (!exited.was_stopped && !exited.met_faults && ++member.failures == failures_to_be_stuck) {
     report_stuck(ctx, program,
                  fmt::format("failed {} times in a row, last with status {}, although no fault struck",
@@ -174,6 +177,15 @@ void Workload::on(Context& ctx, const detail::FaultsStopped& /*stopped*/) {
   have_faults_stopped = true;
   for (const auto& [node, member] : programs) {
     renew_patience(ctx, node);
+  }
+}
+
+// Time goes on for the read-back, but no program is there to be waited for.
+void Workload::on(Context& ctx, const detail::OutsideEnded& /*ended*/) {
+  ctx.cancel(Release{});
+  for (auto& [node, member] : programs) {
+    member.is_done = true;
+    ctx.cancel(OutOfPatience{node});
   }
 }
 

@@ -19,8 +19,9 @@ struct Workload {
     ActorId program;
   };
 
-  using Inputs = weir::Inputs<Release, OutOfPatience, Covered, detail::Started, detail::SaidOk, detail::SaidFailed,
-                              detail::Printed, detail::Exited, detail::FaultsStopped, detail::WindDown>;
+  using Inputs =
+      weir::Inputs<Release, OutOfPatience, Covered, detail::Started, detail::SaidOk, detail::SaidFailed,
+                   detail::Printed, detail::Exited, detail::FaultsStopped, detail::WindDown, detail::OutsideEnded>;
 
   struct Member {
     std::optional<StreamId> tokens;  ///< Only a producer has them.
@@ -48,6 +49,7 @@ struct Workload {
   void on(Context& ctx, const detail::FaultsStopped& stopped);
   void on(Context& ctx, const detail::WindDown& wind_down);
   void on(Context& ctx, const OutOfPatience& timeout);
+  void on(Context& ctx, const detail::OutsideEnded& ended);
 
  private:
   void end_input(Context& ctx);

@@ -42,6 +42,7 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
     paced_ = std::make_unique<PacedFaults>(system, rules, options.seed);
     heal_at_ = Duration::max();
     aim_odds_ = 1;
+    steps_to_fault_ = 1;
     return;
   }
   if (options.script == nullptr) {
@@ -152,7 +153,7 @@ std::optional<Fault> Nemesis::take_due() {
   planned_.pop_back();
   if (paced_ && !fault.from_timeline) {
     is_calm_ = false;
-    if (paced_->follows_at_once()) {
+    if (paced_->follows_at_once(fault)) {
       plan_paced(fault.at);
     }
   }
@@ -196,6 +197,10 @@ void Nemesis::on_struck(std::size_t rule) {
 }
 
 bool Nemesis::plan_after_steps(ActorId actor, Duration now) {
+  if (paced_ && paced_->is_in_a_hurry() && aim_odds_ != 0) {
+    steps_to_fault_ = 1;
+    return !is_calm_ && !system_->actor(system_->node_of(actor)).placement.reliable && plan_paced(now);
+  }
   if (faults_left_ == 0) {
     return false;
   }

@@ -10,6 +10,8 @@ constexpr std::uint32_t briefest_magnitude = 12;                                
 constexpr auto lasting_magnitudes = std::to_array<std::uint32_t>({18, 19, 19, 20, 21, 23});  // up to 0.5 s to 17 s
 constexpr auto paced_clock_speeds = std::to_array<std::uint32_t>({25, 50, 200, 400});
 constexpr std::uint32_t at_once_odds = 5;
+constexpr std::uint32_t longest_hurried_magnitude = 15;  // up to 65 ms
+constexpr auto hurried_skips = std::to_array<std::uint32_t>({1, 1, 2, 4});
 
 }  // namespace
 
@@ -17,7 +19,9 @@ PacedFaults::PacedFaults(const System& system, const FaultRules& rules, std::uin
     : system_(&system),
       rules_(&rules),
       random_(seed, hash_text("paced faults")),
-      longest_magnitude_(random_.pick(lasting_magnitudes)) {}
+      longest_magnitude_(random_.pick(lasting_magnitudes)),
+      is_in_a_hurry_(std::ranges::any_of(system.actors(),
+                                         [](const System::Actor& actor) { return actor.placement.is_program; })) {}
 
 std::vector<ActorId> PacedFaults::victims_of(std::size_t rule) const {
   const bool ends_a_program = rule == index_of(FaultKind::crash) || rule == index_of(FaultKind::restart);
@@ -40,6 +44,11 @@ void PacedFaults::begin_round() {
 }
 
 std::optional<Fault> PacedFaults::draw(Duration now) {
+  if (!has_begun_ && is_in_a_hurry_) {
+    begin_round();
+    std::erase_if(round_, [](std::size_t rule) { return rule >= fault_kinds.size(); });
+    put_points_first();
+  }
   has_begun_ = true;
   const auto is_idle = [&](std::size_t rule) { return victims_of(rule).empty(); };
   std::erase_if(round_, is_idle);
@@ -53,9 +62,14 @@ std::optional<Fault> PacedFaults::draw(Duration now) {
   const std::size_t rule = round_.back();
   round_.pop_back();
   Fault fault{.nodes = {random_.pick(victims_of(rule))}};
-  fault.at = now + random_.any_magnitude(shortest_pause_magnitude, longest_pause_magnitude);
+  const bool is_hurried = is_in_a_hurry_;
+  is_in_a_hurry_ = is_in_a_hurry_ && !round_.empty();
+  fault.at = now + (is_hurried ? random_.any_magnitude(0, longest_hurried_magnitude)
+                               : random_.any_magnitude(shortest_pause_magnitude, longest_pause_magnitude));
   if (rule >= fault_kinds.size()) {
     fault.point = (*rules_)[rule].fault->name;
+    fault.at = is_hurried ? now + Duration{1} : fault.at;
+    fault.pick = is_hurried ? random_.pick(hurried_skips) : 0;
     return fault;
   }
   fault.kind = static_cast<FaultKind>(rule);
@@ -75,10 +89,13 @@ std::optional<Fault> PacedFaults::draw(Duration now) {
 
 // How a program takes the server's errors shows only in its last life, so those come first.
 void PacedFaults::spare_programs() {
-  if (spares_programs_) {
-    return;
+  if (!spares_programs_) {
+    spares_programs_ = true;
+    put_points_first();
   }
-  spares_programs_ = true;
+}
+
+void PacedFaults::put_points_first() {
   const auto others = static_cast<std::uint32_t>(round_.size());
   for (std::size_t rule = fault_kinds.size(); rule < rules_->size(); ++rule) {
     round_.insert(round_.begin() + others + random_.below(static_cast<std::uint32_t>(round_.size()) - others + 1),
@@ -91,6 +108,9 @@ bool PacedFaults::is_due_after(ActorId actor) const {
   return !has_begun_ || !system_->actor(system_->node_of(actor)).placement.reliable;
 }
 
-bool PacedFaults::follows_at_once() { return random_.one_in(at_once_odds); }
+bool PacedFaults::follows_at_once(const Fault& last) {
+  const bool are_both_points = !last.point.empty() && !round_.empty() && round_.back() >= fault_kinds.size();
+  return is_in_a_hurry_ ? are_both_points : random_.one_in(at_once_odds);
+}
 
 }  // namespace weir::detail

@@ -13,8 +13,11 @@ class PacedFaults {
 
   /// The next fault, a little after `now`. Nothing if no kind has anything to strike.
   std::optional<Fault> draw(Duration now);
+  /// A program may be done in a moment. So in the first round each fault comes at the servers' next step, and the fault
+  /// points wait for its first records.
+  [[nodiscard]] bool is_in_a_hurry() const { return is_in_a_hurry_; }
   /// Whether the next fault comes on the heels of the last, where most wait until the system is at work again.
-  bool follows_at_once();
+  bool follows_at_once(const Fault& last);
   /// Whether this actor's connect or sync shows that the system is at work.
   [[nodiscard]] bool is_due_after(ActorId actor) const;
   void spare_programs();
@@ -22,12 +25,14 @@ class PacedFaults {
  private:
   [[nodiscard]] std::vector<ActorId> victims_of(std::size_t rule) const;
   void begin_round();
+  void put_points_first();
 
   const System* system_;
   const FaultRules* rules_;
   Random random_;
   std::uint32_t longest_magnitude_;
   std::vector<std::size_t> round_;  ///< The rules that have not had their turn.
+  bool is_in_a_hurry_;
   bool has_begun_ = false;
   bool spares_programs_ = false;
 };

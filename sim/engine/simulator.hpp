@@ -23,7 +23,7 @@ class Simulator final : public Context, DialSource {
   /// False if nothing was due before `limit`.
   bool step_before(Duration limit);
   void tell(ActorId to, ActorId from, const Value& message);
-  void force(const FaultPoint& point) { forced_.push_back(&point); }
+  void force(const FaultPoint& point) { forced_.push_back({&point}); }
   [[nodiscard]] SimulationState& state() { return state_; }
   [[nodiscard]] const Nodes& nodes() const { return nodes_; }
   [[nodiscard]] Network& network() { return network_; }
@@ -37,7 +37,7 @@ class Simulator final : public Context, DialSource {
   void follow(const Recording& inputs, const Deadline& deadline);
   void run_to_the_end_alone();
   /// False if the point is due to fail already.
-  bool force_once(const FaultPoint& point);
+  bool force_once(const FaultPoint& point, std::uint32_t skips);
 
   // For its parts: whatever runs a handler or tells a monitor.
   void start(ActorId node);
@@ -60,6 +60,11 @@ class Simulator final : public Context, DialSource {
   void cut_off() override { phases_.cut_off(); }
 
  private:
+  struct Forced {
+    const FaultPoint* point = nullptr;
+    std::uint32_t skips = 0;  ///< How often it is asked before it fails.
+  };
+
   void transmit(ActorId to, Value&& message, SendOptions send_options) override;
   void transmit(ConnectionId on, Value&& message, SendOptions send_options) override;
   void arm(Duration delay, Value&& timer, TimerRole role) override;
@@ -94,7 +99,7 @@ class Simulator final : public Context, DialSource {
   ValueView input_;
   std::vector<Call> calls_in_hand_;
   std::size_t calls_before_ = 0;  ///< When tracing: how many were waiting when this handler began.
-  std::vector<const FaultPoint*> forced_;
+  std::vector<Forced> forced_;
   std::vector<Value>* outputs_ = nullptr;
   std::vector<std::uint8_t> probes_;
   std::optional<Violation> violation_;

@@ -43,19 +43,24 @@ void Simulator::pass_outside(Value&& output) {
   }
 }
 
-bool Simulator::force_once(const FaultPoint& point) {
-  const bool is_new = std::ranges::count(forced_, &point) == 0;
+bool Simulator::force_once(const FaultPoint& point, std::uint32_t skips) {
+  const bool is_new = std::ranges::count(forced_, &point, &Forced::point) == 0;
   if (is_new) {
-    force(point);
+    forced_.push_back({&point, skips});
   }
   return is_new;
 }
 
 bool Simulator::strikes_if_forced(const FaultPoint& point) {
-  if (std::ranges::count(forced_, &point) == 0) {
+  const auto forced = std::ranges::find(forced_, &point, &Forced::point);
+  if (forced == forced_.end()) {
     return false;
   }
-  forced_.erase(std::ranges::find(forced_, &point));
+  if (forced->skips > 0) {
+    --forced->skips;
+    return false;
+  }
+  forced_.erase(forced);
   if (state_.is_driven_by_hand) {
     return true;
   }

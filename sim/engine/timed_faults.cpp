@@ -12,7 +12,7 @@ bool stops_nodes(FaultKind kind) { return std::ranges::find(stopping_faults, kin
 bool TimedFaults::arm_point(const Fault& fault) {
   const auto rule =
       std::ranges::find(*state_->rules, fault.point, [](const FaultRule& one) { return one.fault->name; });
-  if (rule == state_->rules->end() || !simulator_->force_once(*rule->fault)) {
+  if (rule == state_->rules->end() || !simulator_->force_once(*rule->fault, fault.pick)) {
     return false;
   }
   if (state_->recording != nullptr) {

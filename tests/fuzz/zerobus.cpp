@@ -13,6 +13,7 @@ struct Host final : detail::WireHost {
   void close(detail::SocketId /*socket*/) override { is_open = false; }
   void reset(detail::SocketId /*socket*/) override { is_open = false; }
   void tell_gateway(ActorId /*program*/, Value /*input*/) override {}
+  void on_table_opened(std::string_view /*table*/) override {}
   bool has_room_for(std::size_t /*rows*/) override { return true; }
   std::uint32_t add_row(std::string_view /*table*/, std::string_view /*json*/, Records& next_new,
                         std::vector<Records>& originals) override {

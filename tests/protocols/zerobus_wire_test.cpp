@@ -177,9 +177,9 @@ TEST_CASE("a protobuf record is read by its stream's descriptor") {
   add(order, "counts", 3, 17);
   add(order, "price", 1, 1);
   add(order, "raw", 1, 12);
-  add(order, "item", 1, 11, ".shop.Order.Item");
+  add(order, "item", 1, 11, ".shop.Order.Order");
   add(order, "next", 1, 11, ".shop.Order");
-  order.add_nested_type()->set_name("Item");
+  order.add_nested_type()->set_name("Order");
   add(*order.mutable_nested_type(0), "is_gift", 1, 8);
   const auto row = [&](const std::string& bytes) {
     return row_or_refusal(Encoding::proto, order.SerializeAsString(), bytes);

@@ -16,8 +16,8 @@ PRELUDE = f"""
 import json, os, sys, time
 sys.path.append({str(Path(__file__).parent)!r})
 from wire import *
-def deliver(lines):
-    call = Connection(os.environ["WEIR_ADDRESS"]).opened()
+def deliver(lines, table="weir.test.records"):
+    call = Connection(os.environ["WEIR_ADDRESS"]).opened(table=table)
     call.send(*(record(offset, line) for offset, line in enumerate(lines)))
     if call.half_close().status() != 0:
         sys.exit(1)

@@ -34,6 +34,12 @@ def test_a_producer_is_fed_and_given_its_variables(weir, program):
         ("deliver(lines[1:]); print('failed weir-0-0', file=sys.stderr)", "no-loss", "weir-0-0"),
         ("deliver(lines[1:]); print('failed 2026-01-02T03 INFO a log\\nweir-0-02026-01-02T03 INFO')", None, ""),
         ("deliver(lines[1:]); print('ok weir-0-0\\nfailed weir-0-0')", "no-loss", "weir-0-0"),
+        ("deliver(lines[1:]); print('\\x1b[31mfailed\\x1b[0m weir-0-0')", None, ""),
+        ("deliver(lines[1:]); print('failed\\nweir-0-0')", "no-loss", "weir-0-0"),
+        ("deliver(lines[1:]); deliver(lines[:1], 'ops.logs.errors')", "no-loss", "weir-0-0"),
+        ("deliver(lines, 'my.own.table')", None, ""),
+        ("""deliver(['{"after":"weir-0-0",' + line[1:] for line in lines[1:]])""", "no-loss", "weir-0-0"),
+        ("deliver([json.dumps({'all': lines})])", None, ""),
         ("deliver(lines); os.abort()", "progress", "producer-0 died of signal 6"),
         ("deliver(lines); sys.exit(7)", "progress", "failed 3 times in a row, last with status 7"),
         ("deliver(lines[:3]); time.sleep(99)", "progress", "record weir-0-3 was still not acknowledged"),
@@ -77,7 +83,8 @@ def test_after_a_crash_a_producer_is_fed_what_it_had_not_settled(weir, program):
         deliver(sys.stdin.read().split())
     """
     report = weir(*CALM, "--producer", program(source), "--table-out", "rows")
-    assert (report["status"], report["programs"]) == (0, [{"name": "producer-0", "starts": 2, "failures": 1}])
+    assert report["status"] == 0
+    assert report["programs"] == [{"name": "producer-0", "starts": 2, "failures": 1, "given_up": 1}]
     assert [json.loads(row)["id"][-1] for row in Path("rows").read_text().split()] == list("0124")
 
 
@@ -112,6 +119,8 @@ def test_faults_strike_the_process(weir, program, fault):
         (["--program", "sleep 99", "--time=200ms"], 3, "program-0 had not connected"),
         (["--producer", "cat > file"], 2, "a command is run without a shell"),
         (["--producer", "echo 'open"], 2, "a quote is never closed"),
+        (["--producer", "cat {adress}"], 2, "did you mean {address}?"),
+        (["--id-field", "a..b"], 2, "is not the path of a field"),
         (["--consumer", "cat"], 2, "has no consumers"),
         (["--table-out", "/dev/null/rows"], 2, "cannot be written"),
     ],
@@ -131,7 +140,32 @@ def test_time_ends_a_service_with_a_verdict_but_not_a_producer_that_is_behind(we
     report = weir(*CALM, "--program", command, "--time=2s")
     assert report["status"] == 0 and {"name": "progress", "exercised": 0, "violated": 0} in report["properties"]
     behind = program("deliver([input()]); time.sleep(99)")
-    assert "had not finished" in weir(*CALM, "--producer", behind, "--time=2s")["reason"]
+    assert "had not finished" in weir(*CALM, "--producer", behind, "--time=2s", "--set=patience_ms=6000")["reason"]
+
+
+def test_a_service_that_crashes_as_it_is_stopped_is_no_pass(weir, program):
+    command = program("import signal; signal.signal(15, lambda *_: os.abort()); deliver(['{}']); time.sleep(99)")
+    assert "died of signal 6" in weir(*CALM, "--program", command, "--time=2s")["failures"][0]["sentence"]
+
+
+def test_even_a_program_that_is_done_in_a_moment_meets_faults(weir, program):
+    careless = program(LINES + "try: deliver(lines)\nexcept BaseException: pass")
+    assert weir(*CALM[:2], *CALM[4:], "--producer", careless, "--seeds=3")["failures"][0]["property"] == "no-loss"
+    unfit = weir(*CALM[:2], *CALM[4:], "--producer", careless, "--faults=stuck-on-ack")
+    assert "before any fault struck" in unfit["reason"]
+
+
+def test_what_a_dead_process_had_sent_is_not_charged_to_the_next(weir, program):
+    source = """
+        lines, marker = sys.stdin.read().split(), os.environ["WEIR_DIR"] + "/crashed"
+        if not os.path.exists(marker):
+            open(marker, "w").close()
+            Connection(os.environ["WEIR_ADDRESS"]).opened().send(*(record(*pair) for pair in enumerate(lines)))
+            os._exit(1)
+        deliver(lines)
+    """
+    command = program(source.replace("opened()", "opened(table='weir.test.records')"))
+    assert weir(*CALM, "--set=records=30000", "--property=replay", "--producer", command)["status"] == 0
 
 
 def is_alive(process):
@@ -149,6 +183,8 @@ def test_no_process_outlives_weir(serve, how):
         time.sleep(0.01)
     processes = [int(Path(name).read_text()) for name in ("orphan", "shell")]
     assert all(map(is_alive, processes))
+    keeper = Path(f"/proc/{processes[1]}/stat").read_text().rsplit(")", 1)[1].split()[1]
+    assert Path(f"/proc/{keeper}/cmdline").read_text().rstrip("\0") == "keeper"
     server.process.send_signal(how)
     while any(map(is_alive, processes)) and time.monotonic() < deadline:
         time.sleep(0.01)
@@ -162,17 +198,28 @@ def test_no_secret_reaches_a_file(weir, program, monkeypatch):
         token = "tok3n" * 200
         print("before it is sent:", sys.argv[1], "x" * 250, token, "and <script>\\x1b[31m")
         basic = base64.b64encode(b"id:" + sys.argv[1].encode()).decode()
+        form = "grant_type=client_credentials&client_secret=f0rm%2Fsecret%2B"
         web = http.client.HTTPConnection(os.environ["WEIR_ADDRESS"][7:])
-        web.request("POST", "/oidc/v1/token", "grant_type=client_credentials", {"Authorization": "Basic " + basic})
-        print(basic, issued := json.load(web.getresponse())["access_token"])
+        web.request("POST", "/oidc/v1/token", form, {"Authorization": "Basic " + basic, "X-Api-Key": "k3y-value"})
+        print(basic, "k3y-value", issued := json.load(web.getresponse())["access_token"])
         open("issued", "w").write(issued)
         Connection(os.environ["WEIR_ADDRESS"]).call(token=token).send(create()).next()
     """
-    report = weir(*CALM, "--producer", program(source) + " pa55word", "--junit", "weir-out/junit.xml")
+    report = weir(
+        *CALM, "--producer", program(source) + " pa55word -ppa55word f0rm/secret+", "--junit", "weir-out/junit.xml"
+    )
     assert report["status"] == 1
     files = [file.read_text() for file in Path("weir-out").iterdir()]
     assert len(files) == 3 and all("before it is sent: [hidden]" in text for text in files)
-    for secret in ("tok3n", "pa55word", "aWQ6cGE1NXdvcmQ", Path("issued").read_text(), "only-in-the-environment"):
+    for secret in (
+        "tok3n",
+        "pa55word",
+        "f0rm",
+        "k3y-value",
+        "aWQ6cGE1NXdvcmQ",
+        Path("issued").read_text(),
+        "only-in-the-environment",
+    ):
         assert not any(secret in text for text in files)
 
 
@@ -181,6 +228,7 @@ def test_a_file_starts_no_program_unless_allowed(weir, story, program):
     file = weir(*CALM, "--producer", command)["failures"][0]["file"]
     Path("ran").unlink()
     assert weir("replay", file)["status"] == weir("replay", "weir-out")["status"] == 1
+    assert weir("replay", file, "--history", "history")["status"] == 2
     assert "Feed{records: weir-0-0..4}" in story(file, "--record", "weir-0-2")
     Path("scenario.toml").write_text('protocol = "zerobus"\n[[program]]\nrole = "program"\ncommand = ["touch", "ran"]')
     refusal = weir("serve", "scenario.toml")

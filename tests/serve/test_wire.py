@@ -108,7 +108,8 @@ def test_a_persistent_stream_is_resumed_and_retired(serve):
     first = connection.call("PersistentStream").send(field(1, create()))
     name = first.next()[4:]
     resume = field(2, field(1, name))
-    assert connection.call("PersistentStream").send(resume).next() == field(2, b"")
+    fenced, first = first, connection.call("PersistentStream").send(resume)
+    assert (first.next(), fenced.next()) == (field(2, b""), 14)
     first.send(record(0, '{"n":0}', envelope=3), record(1, '{"n":1}', envelope=3)).until(ack(1, envelope=3))
     second = server.connect().call("PersistentStream").send(resume)
     assert second.next() == field(2, field(1, 1))
@@ -121,6 +122,19 @@ def test_a_persistent_stream_is_resumed_and_retired(serve):
     assert server.rows() == [{"n": 0}, {"n": 1}, {"n": 2}]
 
 
+def test_a_resume_waits_for_what_the_old_call_had_sent(serve):
+    server = serve("--set=server.sync_ms=400")
+    old = server.connect().call("PersistentStream").send(field(1, create()))
+    name = old.next()[4:]
+    old.send(record(0, '{"life":1}', envelope=3))
+    time.sleep(0.1)
+    new = server.connect().call("PersistentStream").send(field(2, field(1, name)))
+    assert new.next() == field(2, field(1, 0))
+    new.send(record(1, '{"life":2}', envelope=3)).until(ack(1, envelope=3))
+    assert server.stop()["status"] == 0
+    assert server.rows() == [{"life": 1}, {"life": 2}]
+
+
 def test_a_stream_gets_the_close_signal_and_is_then_ended(serve):
     call = serve("--set=server.rotation_interval_ms=50", "--set=server.close_signal_ms=250").connect().opened()
     assert call.next() == field(3, field(1, field(1, 0) + field(2, 250_000_000)))
@@ -128,7 +142,7 @@ def test_a_stream_gets_the_close_signal_and_is_then_ended(serve):
 
 
 def test_two_streams_of_one_process_do_not_fence_each_other(serve):
-    connection = serve("--set=server.fences_old_connection=always").connect()
+    connection = serve().connect()
     calls = [connection.opened(), connection.opened()]
     assert [call.send(record(0)).next() for call in calls] == [ack(0), ack(0)]
 

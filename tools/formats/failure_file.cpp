@@ -26,7 +26,8 @@ std::string fault_text(const Fault& fault, Names names) {
     nodes.push_back(toml_string(node.text(names)));
   }
   if (!fault.point.empty()) {
-    return fmt::format("  {{ at_us = {}, point = {} }},\n", fault.at.count(), toml_string(fault.point));
+    return fmt::format("  {{ at_us = {}, point = {}, pick = {} }},\n", fault.at.count(), toml_string(fault.point),
+                       fault.pick);
   }
   const Fault plain;
   std::string text = fmt::format("  {{ at_us = {}, kind = \"{}\", nodes = [{}]", fault.at.count(), name_of(fault.kind),
@@ -84,8 +85,8 @@ const std::vector<Entry>& row(const Entry& entry, std::size_t columns) {
 
 Fault read_fault(const Entry& entry, const System& system) {
   if (const Entry* const point = entry.find("point")) {
-    entry.allow_only({"at_us", "point"});
-    return {.at = time_in(entry.at("at_us")), .point = point->scalar().text};
+    entry.allow_only({"at_us", "point", "pick"});
+    return {.at = time_in(entry.at("at_us")), .pick = word_in(entry.at("pick")), .point = point->scalar().text};
   }
   entry.allow_only({"at_us", "kind", "nodes", "lasts_us", "ahead_us", "back_us", "speed_percent", "pick", "direction"});
   Fault fault{.kind = read_timed_kind(entry.at("kind").scalar())};

@@ -7,7 +7,7 @@
 #include <boost/json/parse.hpp>
 #include <boost/json/serialize.hpp>
 #include <cmath>
-#include <set>
+
 #include <weir/formats/quantities.hpp>
 
 #include "sayings.hpp"
@@ -22,16 +22,25 @@ constexpr std::size_t deepest_row = 64;
 }  // namespace
 
 bool Identities::add_tokens(std::string_view json, std::vector<Records>& originals) const {
-  std::set<Records> found;
-  for (std::size_t at = 0; !options_.producers.empty() && (at = json.find(token_start)) != std::string_view::npos;) {
-    json.remove_prefix(at);
-    // A program may well copy the token into a second field.
-    if (const auto record = take_token(json, options_.producers);
-        record && record->first < options_.records && found.insert(*record).second) {
-      detail::append_run(originals, *record);
+  std::vector<Records> ids;
+  std::vector<Records> mentions;
+  std::string_view rest = options_.producers.empty() ? "" : json;
+  for (std::size_t at = 0; (at = rest.find(token_start)) != std::string_view::npos;) {
+    rest.remove_prefix(at);
+    const std::string_view before = json.substr(0, json.size() - rest.size());
+    if (const auto record = take_token(rest, options_.producers); record && record->first < options_.records) {
+      const bool is_id = before.substr(0, before.find_last_not_of("\\\": ") + 1).ends_with("\"id");
+      (is_id ? ids : mentions).push_back(*record);
     }
   }
-  return !found.empty();
+  // A record may refer to another, or have its own token in a second field.
+  std::set<Records> seen;
+  for (const Records& record : ids.empty() ? mentions : ids) {
+    if (seen.insert(record).second) {
+      detail::append_run(originals, record);
+    }
+  }
+  return !seen.empty();
 }
 
 std::optional<std::string> Identities::id_of(std::string_view json) const {
@@ -62,8 +71,11 @@ std::optional<std::string> Identities::id_of(std::string_view json) const {
 
 std::uint32_t Identities::add(std::string_view table, std::string_view json, Records& next_new,
                               std::vector<Records>& originals) {
-  if (add_tokens(json, originals)) {
-    ++with_tokens_;
+  // A table of errors or for an audit may name a record without having it.
+  if ((table == options_.topic || !is_topic_used_) && add_tokens(json, originals)) {
+    if (!tables_with_tokens_.contains(table)) {
+      tables_with_tokens_.emplace(table);
+    }
     return rows_.add(options_.keeps_whole_rows ? json : "");
   }
   const std::optional<std::string> id = id_of(json);
@@ -94,9 +106,19 @@ std::string Identities::label_of(const Records& record) {
                      text.substr(0, longest_label), text.size() > longest_label ? "..." : "");
 }
 
+std::string Identities::other_table() const {
+  return tables_with_tokens_.empty() || tables_with_tokens_.contains(options_.topic) ? ""
+                                                                                     : *tables_with_tokens_.begin();
+}
+
 std::string Identities::doubt() const {
-  if (with_tokens_ == 0 && of_producers_without_ > 0) {
-    return "no record of a producer carried a token such as weir-0-17, so Weir cannot tell them apart; use --program "
+  if (tables_with_tokens_.size() > 1 || (is_topic_used_ && !other_table().empty())) {
+    return "tokens went to several tables, so Weir cannot tell which one delivers them; open the stream to {topic} "
+           "first";
+  }
+  if (tables_with_tokens_.empty() && of_producers_without_ > 0) {
+    return "no record in the producers' table carried a token such as weir-0-17, so Weir cannot tell them apart; use "
+           "--program "
            "for one that makes its own records";
   }
   return without_id_ == 0 ? ""

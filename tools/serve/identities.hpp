@@ -1,6 +1,7 @@
 #pragma once
 
 #include <boost/unordered/unordered_flat_map.hpp>
+#include <set>
 #include <weir/detail/wire.hpp>
 
 #include "row_file.hpp"
@@ -13,6 +14,7 @@ class Identities {
   struct Options {
     std::vector<StreamId> producers;
     std::uint32_t records = 0;  ///< Of each.
+    std::string topic;
     std::string id_field;
     bool keeps_whole_rows = false;
   };
@@ -20,12 +22,15 @@ class Identities {
   Identities(Options options, const std::filesystem::path& folder)
       : options_(std::move(options)), rows_(folder / "rows") {}
 
+  void on_table_opened(std::string_view table) { is_topic_used_ = is_topic_used_ || table == options_.topic; }
   /// As `WireHost::add_row`.
   std::uint32_t add(std::string_view table, std::string_view json, Records& next_new, std::vector<Records>& originals);
 
   [[nodiscard]] RowFile& rows() { return rows_; }
   /// Its id, or how it begins. Empty for one that has a token, which says it all.
   std::string label_of(const Records& record);
+  /// The table that the tokens went to, if it is not the one that Weir named.
+  [[nodiscard]] std::string other_table() const;
   /// Why no verdict on these rows can be trusted; empty if one can.
   [[nodiscard]] std::string doubt() const;
 
@@ -43,7 +48,8 @@ class Identities {
   Options options_;
   RowFile rows_;
   boost::unordered_flat_map<Hash, Known> known_;
-  std::uint64_t with_tokens_ = 0;
+  bool is_topic_used_ = false;
+  std::set<std::string, std::less<>> tables_with_tokens_;
   std::uint64_t of_producers_without_ = 0;
   std::uint64_t without_id_ = 0;
 };

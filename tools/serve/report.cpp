@@ -13,10 +13,14 @@ namespace {
 std::string programs_text(const ServeResult& result) {
   std::string text;
   for (const auto& [name, record] : result.programs) {
-    text += fmt::format(
-        "{} was started {}{}.\n", name, counted(record.lives, "time"),
-        record.failures == 0 ? "" : fmt::format(", and failed by itself {}", counted(record.failures, "time")));
+    text += fmt::format("{} was started {}", name, counted(record.lives, "time"));
+    text += record.failures == 0 ? "" : ", failed by itself " + counted(record.failures, "time");
+    text += record.given_up == 0 ? ".\n"
+                                 : fmt::format(", and reported {} as failed.\n", counted(record.given_up, "record"));
   }
+  text +=
+      result.other_table.empty() ? "" : fmt::format("The records went to {}, not to {{topic}}.\n", result.other_table);
+  text += result.is_cut_short ? "Not all of the seeds were run.\n" : "";
   return text;
 }
 
@@ -55,12 +59,17 @@ std::string serve_text(const ServeResult& result, const ReportStyle& style) {
   if (report.verdict == Verdict::pass) {
     text += watched_text(result.watched) + report.coverage_text();
   }
-  return text + report.verdict_text(style, fmt::format("in {}, under {}", runs, faults));
+  // Without its file, a served run cannot be replayed from its seed.
+  ReportStyle ending = style;
+  ending.is_of_a_replay =
+      std::ranges::none_of(report.failures, [](const Failure& one) { return one.file.has_value(); });
+  return text + report.verdict_text(ending, fmt::format("in {}, under {}", runs, faults));
 }
 
 Json serve_json(const ServeResult& result, const ReportStyle& style) {
   Json json = campaign_json(result.report, style, result.first_seed);
   json["records"] = result.records;
+  json["cut_short"] = result.is_cut_short;
   Json& watched = json["watched"] = Json::array();
   for (const auto& [count, broken] : result.watched) {
     watched.push_back({{"name", count.name}, {"exercised", count.exercised}, {"violated", broken ? 1 : 0}});
@@ -70,7 +79,8 @@ Json serve_json(const ServeResult& result, const ReportStyle& style) {
   }
   Json& programs = json["programs"] = Json::array();
   for (const auto& [name, record] : result.programs) {
-    programs.push_back({{"name", name}, {"starts", record.lives}, {"failures", record.failures}});
+    programs.push_back(
+        {{"name", name}, {"starts", record.lives}, {"failures", record.failures}, {"given_up", record.given_up}});
   }
   return json;
 }

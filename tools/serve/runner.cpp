@@ -13,6 +13,7 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds restart_pause{200};
 constexpr milliseconds time_to_terminate{3000};
+constexpr milliseconds time_to_be_read{2000};
 constexpr std::uint32_t tries_to_connect = 3;
 constexpr std::uint32_t keys = 8;
 constexpr std::size_t feed_ahead_bytes = 65'536;
@@ -96,6 +97,9 @@ void Runner::hear_lines() {
   const std::optional<host::Process::Ending>& ending = process_->ending();
   std::optional<Saying> held;
   const auto tell_held = [&] {
+    if (held && !held->is_ok) {
+      given_up_.insert(held->records.first, held->records.end());
+    }
     if (held) {
       tell(held->is_ok ? Value(detail::SaidOk{held->records}) : Value(detail::SaidFailed{held->records}));
     }
@@ -119,6 +123,14 @@ void Runner::hear_lines() {
   tell_held();
 }
 
+std::uint64_t Runner::records_given_up() const {
+  std::uint64_t count = given_up_.prefix;
+  for (const auto& [first, end] : given_up_.islands) {
+    count += end - first;
+  }
+  return count;
+}
+
 void Runner::follow_node() {
   const bool has_crashed = !run_->is_up(plan_.node) || run_->incarnation(plan_.node) != life_.incarnation;
   if (life_.is_being_stopped ? life_.kill_at && run_->now() >= *life_.kill_at : has_crashed) {
@@ -131,11 +143,12 @@ void Runner::follow_node() {
   }
 }
 
-void Runner::bury(host::Process::Ending ending) {
-  // What it sent last may not have been read yet.
+void Runner::bury(host::Process::Ending ending, bool has_open_sockets) {
+  // What it sent last may not have been read yet, and must not be taken for its next life's.
   const Duration ended_at = life_.ended_at.value_or(run_->now());
   life_.ended_at = ended_at;
-  if (!last_heard_ && run_->now() < ended_at + restart_pause) {
+  if ((!last_heard_ && run_->now() < ended_at + restart_pause) ||
+      (has_open_sockets && run_->now() < ended_at + time_to_be_read)) {
     return;
   }
   process_.reset();
@@ -145,12 +158,16 @@ void Runner::bury(host::Process::Ending ending) {
     gave_up_ = ending;
     return;
   }
+  const bool has_met_faults = run_->has_met_a_fault() && !life_.began_in_calm;
+  if (!life_.is_being_stopped) {
+    has_failed_unprovoked_ = has_failed && (has_failed_unprovoked_ || !has_met_faults);
+  }
   start_at_ = ended_at + (has_failed ? restart_pause : Duration{});
   tell(detail::Exited{static_cast<std::uint8_t>(ending.status), static_cast<std::uint8_t>(ending.signal),
-                      life_.is_being_stopped, run_->has_met_a_fault() && !life_.began_in_calm});
+                      life_.is_being_stopped, has_met_faults});
 }
 
-void Runner::follow() {
+void Runner::follow(bool has_open_sockets) {
   if (!process_) {
     if (!is_done_ && !gave_up_ && run_->is_up(plan_.node) && run_->now() >= start_at_) {
       start();
@@ -159,7 +176,7 @@ void Runner::follow() {
   }
   hear_lines();
   if (const std::optional<host::Process::Ending> ending = process_->ending()) {
-    bury(*ending);
+    bury(*ending, has_open_sockets);
   } else {
     follow_node();
   }

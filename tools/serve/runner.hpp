@@ -2,6 +2,7 @@
 
 #include <weir/detail/live_run.hpp>
 #include <weir/detail/outside.hpp>
+#include <weir/detail/record_set.hpp>
 #include <weir/formats/notices.hpp>
 #include <weir/host/process.hpp>
 
@@ -28,7 +29,7 @@ class Runner {
   [[nodiscard]] const Plan& plan() const { return plan_; }
   void watch(host::Poller& poller);
   /// Tells the run what the process has done, and does to the process what the run has done to its node.
-  void follow();
+  void follow(bool has_open_sockets);
   void on_output(ValueView output);
   void on_heard() { last_heard_ = run_->now(); }
   void on_faults_stopped() { have_faults_stopped_ = true; }
@@ -48,6 +49,9 @@ class Runner {
   [[nodiscard]] const std::string& last_line() const { return last_line_; }
   [[nodiscard]] std::uint32_t lives() const { return lives_; }
   [[nodiscard]] std::uint32_t failures() const { return failures_; }
+  /// It has failed with no fault to blame, and has not ended well since.
+  [[nodiscard]] bool has_failed_unprovoked() const { return has_failed_unprovoked_; }
+  [[nodiscard]] std::uint64_t records_given_up() const;
 
  private:
   /// What begins afresh with each process.
@@ -68,7 +72,7 @@ class Runner {
   void hear_lines();
   void hear_text(std::string line);
   void follow_node();
-  void bury(host::Process::Ending ending);
+  void bury(host::Process::Ending ending, bool has_open_sockets);
   void tell(Value input) { run_->tell(plan_.workload, plan_.node, std::move(input)); }
 
   Plan plan_;
@@ -79,11 +83,13 @@ class Runner {
   std::optional<Duration> last_heard_;
   std::optional<Duration> input_ended_;
   std::optional<host::Process::Ending> gave_up_;
+  detail::NumberSet given_up_;
   std::string last_line_;
   std::size_t printed_bytes_ = 0;
   std::uint32_t lives_ = 0;
   std::uint32_t failures_ = 0;
   bool have_faults_stopped_ = false;
+  bool has_failed_unprovoked_ = false;
   bool is_done_ = false;
 };
 

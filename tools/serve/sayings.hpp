@@ -10,6 +10,9 @@ namespace weir::tools {
 /// Takes a token such as `weir-0-17` off the front of the text. Its stream is one of the producers'.
 std::optional<Records> take_token(std::string_view& text, std::span<const StreamId> producers);
 
+/// Standard output is a terminal, so programs colour it.
+std::string without_colours(std::string text, std::string_view in_their_place = "");
+
 struct Saying {
   bool is_ok = false;
   Records records;

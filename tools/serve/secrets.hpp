@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <set>
 #include <string>
 
@@ -10,16 +11,20 @@ class Secrets {
  public:
   void add(std::string_view secret);
 
-  [[nodiscard]] std::string hidden_in(std::string text) const { return hide(std::move(text), false); }
-  /// Only where one stands as a whole word, since a command has to run again, and a test's password is often "test".
-  [[nodiscard]] std::string hidden_in_command(std::string word) const { return hide(std::move(word), true); }
-  /// Without secrets, short, and fit for a terminal.
+  /// A short one is hidden only where it is a word of its own. The command has to run again, and a test's password is
+  /// often "test".
+  [[nodiscard]] std::string hidden_in_command(const std::string& word) const;
+  /// Without secrets, short, and fit for a terminal. The text may have been cut already, and then ends in three dots.
   [[nodiscard]] std::string excerpt_of(std::string text) const;
 
  private:
-  [[nodiscard]] std::string hide(std::string text, bool only_words) const;
+  [[nodiscard]] std::string hide(std::string_view text, std::size_t least_within_a_word) const;
+  /// Of the longest that the text begins with, or 0.
+  [[nodiscard]] std::size_t size_at(std::string_view text) const;
 
-  std::set<std::string, std::greater<>> known_;  ///< Each before any that begins it.
+  std::set<std::string, std::less<>> known_;
+  /// By how they begin, since a program may have a new token for each call.
+  std::map<std::string, std::set<std::size_t, std::greater<>>, std::less<>> sizes_;
 };
 
 }  // namespace weir::tools

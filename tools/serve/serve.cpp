@@ -39,12 +39,31 @@ void require_leave_to_start(const std::vector<Program>& programs, const std::str
                                detail::printable(file), commands));
 }
 
+// The only sign of such a slip would be a program that never connects.
+void refuse_misspelt_words(const Program& program) {
+  for (const std::string& word : program.command) {
+    for (const std::string_view known : {"{address}", "{topic}"}) {
+      if (word.starts_with('{') && word.ends_with('}') && word != known &&
+          detail::spelling_distance(word, known) <= 1) {
+        detail::refuse(program.where, fmt::format("{} stands for nothing; did you mean {}?", word, known));
+      }
+    }
+  }
+}
+
+void require_path(const Sourced& field) {
+  if (("." + field.text + ".").find("..") != std::string::npos) {
+    detail::refuse(field.where, fmt::format("'{}' is not the path of a field, such as order.id", field.text));
+  }
+}
+
 void count_programs(Scenario& scenario) {
   std::map<Program::Role, std::uint32_t> counts;
   for (const Program& program : scenario.programs) {
     if (program.role == Program::Role::consumer) {
       detail::refuse(program.where, "this protocol has no consumers; --table-out gives what a reader would get");
     }
+    refuse_misspelt_words(program);
     counts[program.role] += program.count;
   }
   scenario.settings["producers"] = {std::to_string(counts[Program::Role::producer]), "--producer"};
@@ -67,6 +86,14 @@ Experiment served_experiment(ServeRequest& request) {
     request.seed = request.seed.value_or(
         document->at("simulation").at("seed").number(0, std::numeric_limits<std::uint64_t>::max()));
     request.seeds = request.seeds.value_or(seeds_to_confirm_a_fix);
+  }
+  if (scenario.id_field) {
+    require_path(*scenario.id_field);
+  }
+  for (const char* const count : {"producers", "programs"}) {
+    if (request.scenario.overrides.settings.contains(count)) {
+      detail::refuse("--set", fmt::format("{} follows from the commands that are given", count));
+    }
   }
   count_programs(scenario);
   return experiment_of(protocols, std::move(scenario), Driver::simulator);
@@ -118,8 +145,10 @@ void serve_seed(const ServeRequest& request, const Experiment& experiment, std::
   add_watched(result.watched, run.watched);
   for (const Runner& runner : session.runners()) {
     ProgramRecord& record = result.programs[runner.plan().name];
-    record = {record.lives + runner.lives(), record.failures + runner.failures()};
+    record = {record.lives + runner.lives(), record.failures + runner.failures(),
+              record.given_up + runner.records_given_up()};
   }
+  result.other_table = site.secrets().excerpt_of(session.identities().other_table());
   const std::string doubt = session.identities().doubt();
   report.why_inconclusive = doubt.empty() ? session.why_inconclusive() : doubt;
   if (run.violation && doubt.empty()) {
@@ -130,6 +159,20 @@ void serve_seed(const ServeRequest& request, const Experiment& experiment, std::
       report.why_inconclusive = broken->substr(0, broken->size() - 1);
     }
   }
+}
+
+std::string why_no_pass(const ServeResult& result, const Experiment& experiment, const Deadline& deadline) {
+  const Tally& tally = result.report.tally;
+  if (result.is_cut_short && deadline.is_interrupted()) {
+    return "interrupted after " + counted(tally.runs, "run");
+  }
+  const std::string why_vacuous = Evidence::of_campaign(experiment, tally).why_vacuous();
+  const bool has_missed_faults = !result.programs.empty() &&
+                                 std::ranges::any_of(experiment.rules(), &FaultRule::allowed) &&
+                                 std::ranges::all_of(tally.faults, [](std::uint64_t strikes) { return strikes == 0; });
+  return why_vacuous.empty() && has_missed_faults
+             ? "the programs ended before any fault struck; give them more records or more --seeds"
+             : why_vacuous;
 }
 
 }  // namespace
@@ -148,8 +191,9 @@ ServeResult serve(ServeRequest request) {
     report.verdict = Verdict::fail;
     return result;
   }
+  result.is_cut_short = report.tally.runs < request.seeds.value_or(1);
   if (report.why_inconclusive.empty()) {
-    report.why_inconclusive = Evidence::of_campaign(experiment, report.tally).why_vacuous();
+    report.why_inconclusive = why_no_pass(result, experiment, request.search.deadline());
   }
   report.verdict = report.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
   return result;

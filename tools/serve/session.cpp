@@ -41,9 +41,10 @@ Session::Session(const ServeRequest& request, const Experiment& experiment, cons
       gateway_(system_.find(detail::gateway_name)),
       workload_(system_.find(detail::workload_name)),
       run_(system_, experiment.rules(), seed),
-      identities_({producers_of(system_, options_.producers), options_.records,
-                   experiment.scenario().id_field.value_or(Sourced{}).text, request.table_out.has_value()},
-                  folder_.path()),
+      identities_(
+          {producers_of(system_, options_.producers), options_.records, std::string(experiment.protocol().wire->topic),
+           experiment.scenario().id_field.value_or(Sourced{}).text, request.table_out.has_value()},
+          folder_.path()),
       sockets_(site.certificate()),
       wire_(experiment.protocol().wire->make(*this)) {
   if (const std::optional<std::filesystem::path>& file = request.table_out) {
@@ -135,7 +136,7 @@ void Session::take_turn() {
   carry_out_outputs();
   poller.run_actions();
   for (Runner& runner : runners_) {
-    runner.follow();
+    runner.follow(sockets_.has_open(runner.plan().node));
   }
   carry_out_outputs();
 }
@@ -155,8 +156,10 @@ std::optional<Duration> Session::fault_time() const {
     time = std::max(time, (options_.record_interval * options_.records) + fault_time_after_input);
   }
   if (options_.programs > 0) {
+    // The rest of the time shows whether the program gets back on its feet.
     const bool lasts_until_time = request_->search.time && !request_->seeds;
-    time = std::max(time, lasts_until_time ? *request_->search.time : fault_time_of_programs);
+    time = std::max(options_.producers > 0 ? time : Duration{},
+                    lasts_until_time ? *request_->search.time * 3 / 4 : fault_time_of_programs);
   }
   for (const Incident& incident : system_.timeline()) {
     time = std::max(time, incident.fault.at + incident.jitter + incident.fault.lasts);
@@ -243,6 +246,8 @@ RunResult Session::run() {
       give_up_on(runner, "had not connected to {address} when Weir stopped");
     } else if (!runner.is_done() && !run_.has_ended()) {
       give_up_on(runner, "had not finished when Weir stopped");
+    } else if (runner.has_failed_unprovoked()) {
+      give_up_on(runner, "failed although no fault struck, and never ended well");
     }
     runner.kill();
   }
@@ -251,6 +256,7 @@ RunResult Session::run() {
   }
   take_turns_while([&] { return !runners_.empty() && !sockets_.are_all_closed(); }, time_to_drain);
   sockets_.flush();
+  run_.tell(workload_, {}, detail::OutsideEnded{});
   run_.tell(gateway_, {}, detail::OutsideEnded{});
   RunResult result = run_.finish();
   carry_out_outputs();

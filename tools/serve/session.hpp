@@ -29,6 +29,7 @@ class Session final : detail::WireHost {
   void close(detail::SocketId socket) override { sockets_.close(socket); }
   void reset(detail::SocketId socket) override { sockets_.reset(socket); }
   void tell_gateway(ActorId program, Value input) override;
+  void on_table_opened(std::string_view table) override { identities_.on_table_opened(table); }
   bool has_room_for(std::size_t rows) override;
   std::uint32_t add_row(std::string_view table, std::string_view json, Records& next_new,
                         std::vector<Records>& originals) override {

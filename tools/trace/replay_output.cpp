@@ -148,6 +148,10 @@ class ReplayOutput {
   }
 
   [[nodiscard]] std::string history() const {
+    if (target_->system.is_served()) {
+      throw InputError(
+          "--history: a served run has none, since `weir verify` knows no programs; its file replays as it is");
+    }
     const Experiment& experiment = target_->experiment;
     std::map<std::string, std::string> settings;
     for (const auto& [key, value] : experiment.pin(target_->setup).settings) {

@@ -68,7 +68,7 @@ struct Fault {
   std::uint32_t pick = 0;                 ///< disconnect: which of the node's live connections.
   Direction direction = Direction::both;  ///< partition
   bool from_timeline = false;             ///< It strikes whatever the fault rules allow.
-  std::string point;  ///< In a served run, in place of the kind: this fault point fails when it is next asked.
+  std::string point;  ///< In a served run, in place of the kind: this fault point fails, after `pick` more chances.
 
   bool operator==(const Fault&) const = default;
   [[nodiscard]] std::string text(Names names) const;

@@ -49,13 +49,10 @@ void Client::on(Context& ctx, const CreateIngestStreamResponse& response) {
 // On a persistent stream wire offsets are the logical ones, and what the server has is not sent again.
 void Client::on(Context& ctx, const ResumeIngestStreamResponse& response) {
   const std::int32_t committed = response.last_committed_offset.value_or(no_offset).value;
-  if (committed >= stream.next_offset.value) {
-    refuse_ack(ctx, Status::invalid_argument);
-    return;
-  }
-  accept_ack(ctx, std::max(committed - stream.watermark.value, 0), static_cast<std::uint32_t>(stream.buffer.size()));
-  transport.last_ack = {stream.watermark.value};
-  transport.next_offset = transport.last_ack + 1;
+  const std::int32_t news = std::clamp(committed - stream.watermark.value, 0, static_cast<std::int32_t>(stream.sent));
+  accept_ack(ctx, news, stream.sent);
+  transport.last_ack = {committed};
+  transport.next_offset = {stream.watermark.value + 1};
   begin_streaming(ctx);
 }
 

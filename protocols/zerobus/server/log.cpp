@@ -63,12 +63,11 @@ void Server::on(Context& ctx, const Synced& /*synced*/) {
   for (auto& [id, stream] : streams) {
     stream.committed = stream.written;
   }
-  if (recovering) {
-    recovering = false;
-    for (auto& [connection, session] : sessions) {
-      if (session.state == Session::State::resuming) {
-        answer_resume(ctx, connection, session);
-      }
+  recovering = false;
+  for (auto& [connection, session] : sessions) {
+    if (session.state == Session::State::resuming &&
+        knows_what_is_committed(ctx, session.stream_id.value_or(PersistentId{}))) {
+      answer_resume(ctx, connection, session);
     }
   }
   ctx.call(materialiser, LogDurable{ctx.log_end(write_ahead_log)});

@@ -20,8 +20,8 @@ Session* Server::open_session(Context& ctx, std::optional<PersistentId> resumed)
   }
   std::vector<ConnectionId> older;
   for (const auto& [other, session] : sessions) {
-    if (server_options(ctx).is_opener_one_stream ? other.opener == connection.opener
-                                                 : resumed && session.stream_id == resumed) {
+    if (server_options(ctx).has_real_clients ? resumed && session.stream_id == resumed
+                                             : other.opener == connection.opener) {
       older.push_back(other);
     }
   }
@@ -56,11 +56,20 @@ void Server::on(Context& ctx, const ResumeIngestStreamRequest& request) {
     end_session(ctx, ctx.connection(), Status::not_found);
   } else if (Session* const session = open_session(ctx, request.stream_id)) {
     *session = {Session::State::resuming, request.stream_id};
-    // Until its log is synced, a restarted server cannot tell what is committed.
-    if (!recovering) {
+    if (knows_what_is_committed(ctx, request.stream_id)) {
       answer_resume(ctx, ctx.connection(), *session);
     }
   }
+}
+
+// Until its log is synced, a restarted server cannot tell.
+bool Server::knows_what_is_committed(const Context& ctx, PersistentId id) const {
+  if (recovering || !server_options(ctx).has_real_clients) {
+    return !recovering;
+  }
+  const auto stream = streams.find(id);
+  return (stream == streams.end() || stream->second.written == stream->second.committed) &&
+         std::ranges::none_of(group, [&](const Received& request) { return request.entry.stream_id == id; });
 }
 
 void Server::answer_resume(Context& ctx, ConnectionId connection, Session& session) {

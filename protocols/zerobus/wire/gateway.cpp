@@ -4,6 +4,7 @@
 #include <weir/programs/facts.hpp>
 
 #include "../shared.hpp"
+#include "grpc.hpp"
 
 namespace weir::zerobus {
 namespace {
@@ -19,8 +20,8 @@ bool is_sound(const Requests& requests, std::uint32_t room) {
   }
   const bool is_one_run =
       requests.originals.size() == 1 && records == std::uint64_t{requests.count} * requests.rows_each;
-  return requests.count > 0 && requests.count <= room && records <= std::numeric_limits<std::int32_t>::max() &&
-         requests.offset > no_offset && (requests.count == 1 || is_one_run) &&
+  return requests.count > 0 && requests.count <= room && records <= longest_message && requests.offset > no_offset &&
+         (requests.count == 1 || is_one_run) &&
          std::int64_t{requests.offset.value} + requests.count <= std::numeric_limits<std::int32_t>::max();
 }
 
@@ -120,6 +121,7 @@ void Gateway::on(Context& ctx, const ResumeIngestStreamResponse& response) {
   for (auto& [connection, other] : calls_) {
     if (other.persistent_id == call.persistent_id && other.id != call.id) {
       acknowledge(ctx, call, other.unacked, committed);
+      other.unacked.clear();  // It has been fenced.
     }
   }
   ctx.emit(Respond{call.id, response});

@@ -50,6 +50,7 @@ void IngestCall::on(const ResumeRequest& resume) {
 void IngestCall::open(const CreateRequest& stream, Opening opening, PersistentId resumed) {
   read_row_ = row_reader(stream.encoding, stream.schema);
   stream_ = stream;
+  host_->on_table_opened(stream.table);
   host_->tell_gateway(program_, CallOpened{id_, opening, resumed});
 }
 

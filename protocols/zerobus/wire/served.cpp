@@ -19,12 +19,12 @@ std::vector<Setting> served_settings() {
       {"server.close_signal_ms", {0, 200, 2000}},
       {"server.recovery_ms", {0, 200, 1000}},
       {"server.accepts_while_closing", {0, 1, 2}},
-      {"server.fences_old_connection", {0, 1}},
+
   };
   std::vector<Setting> kept = settings();
   std::erase_if(kept, [](const Setting& setting) {
     return (!setting.name.starts_with("server.") && setting.name != "network.latency_us") ||
-           setting.name == "server.fails_on_offset_gap";
+           setting.name == "server.fails_on_offset_gap" || setting.name == "server.fences_old_connection";
   });
   for (Setting& setting : kept) {
     setting.varied = varied.contains(setting.name) ? varied.at(setting.name) : std::vector<std::int64_t>{};
@@ -35,7 +35,8 @@ std::vector<Setting> served_settings() {
 Options served_options(const Setup& setup) {
   static const auto usual = common::usual_options<Options>(settings());
   Options option = setup.read(usual);
-  option.is_opener_one_stream = false;
+  option.has_real_clients = true;
+  option.fences_old_connection = Frequency::always;
   option.never_sent = {static_cast<std::int32_t>(setup.read<detail::ProgramOptions>().max_records)};
   option.stuck_ack_interval = std::chrono::milliseconds(250);
   option.bugs.ack_before_sync = setup.has_bug(server_bugs[0]);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <array>
 #include <boost/beast/core/detail/base64.hpp>
 
 namespace weir::zerobus {
@@ -19,7 +21,9 @@ std::string form_field(std::string_view form, std::string_view name) {
   const std::string fields = fmt::format("&{}&", form);
   const std::size_t key = fields.find(fmt::format("&{}=", name));
   const std::size_t start = key + name.size() + 2;
-  return key == std::string::npos ? "" : fields.substr(start, fields.find('&', start) - start);
+  std::string value = key == std::string::npos ? "" : fields.substr(start, fields.find('&', start) - start);
+  std::ranges::replace(value, '+', ' ');
+  return detail::percent_decoded(value);
 }
 
 JsonResponse oauth_error(int status, std::string_view error, std::string_view description) {
@@ -32,7 +36,14 @@ void note_secrets(const http::Headers& headers, detail::WireHost& host) {
   namespace base64 = boost::beast::detail::base64;
   const std::string_view authorization = header(headers, "authorization");
   const std::string_view credentials = authorization.substr(authorization.rfind(' ') + 1);
-  host.add_secret(credentials);
+  for (const auto& [name, value] : headers) {
+    constexpr auto hints = std::to_array<std::string_view>({"auth", "cookie", "key", "password", "secret", "token"});
+    const std::string_view words = name;
+    if (!words.starts_with(':') &&
+        std::ranges::any_of(hints, [&](std::string_view hint) { return words.find(hint) != std::string_view::npos; })) {
+      host.add_secret(std::string_view(value).substr(value.rfind(' ') + 1));
+    }
+  }
   if (authorization.starts_with("Basic ")) {
     std::string pair(credentials.size(), '\0');
     pair.resize(base64::decode(pair.data(), credentials.data(), credentials.size()).first);

@@ -7,6 +7,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -109,17 +110,29 @@ pid_t parent_in(const std::filesystem::path& folder) {
   return parent;
 }
 
-// Each one that dies leaves its children to the keeper, so this goes on until there is none.
+// Each one that dies leaves its children to the keeper, so this goes on until there is none that it may kill.
 void end_descendants() {
-  while (waitpid(-1, nullptr, WNOHANG) >= 0) {
+  constexpr int most_idle_passes = 3;
+  for (int idle_passes = 0; idle_passes < most_idle_passes && waitpid(-1, nullptr, WNOHANG) >= 0; ++idle_passes) {
     std::error_code ignored;
     for (const auto& entry : std::filesystem::directory_iterator("/proc", ignored)) {
       const auto process = static_cast<pid_t>(std::strtol(entry.path().filename().c_str(), nullptr, 10));
       if (process > 0 && parent_in(entry.path()) == getpid() && kill(process, SIGKILL) == 0) {
         waitpid(process, nullptr, 0);
+        idle_passes = 0;
       }
     }
   }
+}
+
+void take_own_name() {
+  constexpr std::string_view name = "keeper";
+  std::ostringstream line;
+  line << std::ifstream("/proc/self/cmdline").rdbuf();
+  const std::span words(program_invocation_name, line.view().size());
+  std::ranges::fill(words, '\0');
+  name.copy(words.data(), std::max<std::size_t>(words.size(), 1) - 1);
+  prctl(PR_SET_NAME, "keeper");
 }
 
 }  // namespace
@@ -130,7 +143,7 @@ void become_keeper(const Command& command, const KeeperDescriptors& descriptors)
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, nullptr);
   setsid();
-  prctl(PR_SET_NAME, "keeper");
+  take_own_name();
   prctl(PR_SET_CHILD_SUBREAPER, 1);
   static_cast<void>(std::signal(SIGCHLD, SIG_DFL));
   keep_only(descriptors);

@@ -62,7 +62,7 @@ void Sockets::accept(const Listener& listener, detail::Wire& wire) {
   if (Descriptor accepted{accept4(listener.descriptor.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
     set_option(accepted, IPPROTO_TCP, TCP_NODELAY, 1);
     const SocketId id = next_id_++;
-    open_[id].descriptor = std::move(accepted);
+    open_[id] = {std::move(accepted), listener.program};
     wire.on_accepted(id, listener.program);
   }
 }
@@ -101,6 +101,11 @@ void Sockets::write(SocketId id, std::string_view bytes) {
   } else {
     connection.unsent += bytes;
   }
+}
+
+bool Sockets::has_open(ActorId program) const {
+  return std::ranges::any_of(
+      open_, [&](const auto& entry) { return entry.second.program == program && !entry.second.is_closing; });
 }
 
 void Sockets::close(SocketId id) { open_.at(id).is_closing = true; }

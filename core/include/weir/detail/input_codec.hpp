@@ -25,6 +25,7 @@ class InputReader {
 
 /// In printable ASCII without quotes, and with no space at either end.
 std::string percent_encoded(std::string_view text);
+std::string percent_decoded(std::string_view encoded);
 
 /// A string has to be the last field.
 template <class T>

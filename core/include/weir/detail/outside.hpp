@@ -52,7 +52,7 @@ struct FaultsStopped {};
 /// Time is up, so the programs are asked to end.
 struct WindDown {};
 
-/// The gateway's last input: nobody is left outside.
+/// The last input of the workload and of the gateway: nobody is left outside.
 struct OutsideEnded {};
 
 // Outputs.

@@ -19,6 +19,7 @@ class WireHost {
 
   virtual void tell_gateway(ActorId program, Value input) = 0;
 
+  virtual void on_table_opened(std::string_view table) = 0;
   /// False, and the run ends, if so many more records would be beyond its limit.
   virtual bool has_room_for(std::size_t rows) = 0;
   /// Keeps a record and gives its number, which rises by one each time. Adds to `originals` which record it is: those

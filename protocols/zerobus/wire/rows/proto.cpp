@@ -24,7 +24,7 @@ class ProtoSchema {
     add_type(root, "");
     for (Type& type : types_) {
       for (auto& [number, field] : type.fields) {
-        field.message = type_named(field.type_name);
+        field.message = type_named(field.type_name, type.path);
       }
     }
   }
@@ -80,19 +80,30 @@ class ProtoSchema {
         throw Refusal(Status::invalid_argument, "descriptor_proto has a field of no usable type");
       }
       type.fields[field.number()] = {json_bytes(field.name()), field.label(),
-                                     static_cast<WireFormatLite::FieldType>(field.type()), "." + field.type_name()};
+                                     static_cast<WireFormatLite::FieldType>(field.type()), field.type_name()};
     }
+    by_path_[type.path] = types_.size();
     types_.push_back(type);
     for (const pb::Descriptor& nested : descriptor.nested_type()) {
       add_type(nested, type.path);
     }
   }
 
-  /// The package is not known, and the name may be relative. A message from elsewhere stays as bytes.
-  [[nodiscard]] std::optional<std::size_t> type_named(const std::string& name) const {
-    const auto found = std::ranges::find_if(
-        types_, [&](const Type& type) { return name.ends_with(type.path) || type.path.ends_with(name); });
-    return found == types_.end() ? std::nullopt : std::optional(static_cast<std::size_t>(found - types_.begin()));
+  /// The package is not known, so the longest path that ends the name wins. A message from elsewhere stays as bytes.
+  [[nodiscard]] std::optional<std::size_t> type_named(const std::string& name, std::string scope) const {
+    for (; !name.starts_with('.') && !scope.empty(); scope.resize(scope.rfind('.'))) {
+      if (const auto found = by_path_.find(fmt::format("{}.{}", scope, name)); found != by_path_.end()) {
+        return found->second;
+      }
+    }
+    const std::string whole = name.starts_with('.') ? name : "." + name;
+    for (std::size_t dot = 0; dot != std::string::npos && !whole.starts_with(".google.protobuf.");
+         dot = whole.find('.', dot + 1)) {
+      if (const auto found = by_path_.find(whole.substr(dot)); found != by_path_.end()) {
+        return found->second;
+      }
+    }
+    return std::nullopt;
   }
 
   void read_field(CodedInputStream& input, std::uint32_t tag, const Field& field, std::string& json,
@@ -167,6 +178,7 @@ class ProtoSchema {
   }
 
   std::vector<Type> types_;
+  std::map<std::string, std::size_t> by_path_;
 };
 
 }  // namespace

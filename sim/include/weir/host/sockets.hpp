@@ -33,11 +33,13 @@ class Sockets {
   void reset(SocketId id);
   /// Sends as much of what was written as the kernel takes now.
   void flush();
+  [[nodiscard]] bool has_open(ActorId program) const;
   [[nodiscard]] bool are_all_closed() const { return open_.empty(); }
 
  private:
   struct Connection {
     Descriptor descriptor;
+    ActorId program;
     std::optional<TlsSession> tls;
     std::string unsent;
     bool has_spoken = false;

@@ -99,8 +99,9 @@ struct ServerOptions {
   WireOffset never_sent{std::numeric_limits<std::int32_t>::max()};
   Duration stuck_ack_interval{};
 
-  /// A modelled client has one stream at a time. A real process may have many, and only a resume names its stream.
-  bool is_opener_one_stream = true;
+  /// A real process may have many streams, and may resume one with other records than it had sent before. So only a
+  /// resume ends an older connection, which it always does, and it waits until all that is settled.
+  bool has_real_clients = false;
 };
 
 /// `weir list settings zerobus` describes each field. Each actor reads only the part of its own role.

@@ -105,6 +105,7 @@ struct Server {
   Session* open_session(Context& ctx, std::optional<PersistentId> resumed = std::nullopt);
   void end_drained_sessions(Context& ctx);
   Session& session_on(Context& ctx, ConnectionId connection);
+  [[nodiscard]] bool knows_what_is_committed(const Context& ctx, PersistentId id) const;
   void answer_resume(Context& ctx, ConnectionId connection, Session& session);
   [[nodiscard]] bool has_sibling(ConnectionId connection) const;
   bool gets_stuck(Context& ctx, Session& session) const;

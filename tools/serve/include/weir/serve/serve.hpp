@@ -22,6 +22,7 @@ Flag allow_programs_flag(bool& allows_programs);
 struct ProgramRecord {
   std::uint32_t lives = 0;
   std::uint32_t failures = 0;  ///< Lives that it ended badly by itself.
+  std::uint64_t given_up = 0;
 };
 
 struct ServeResult {
@@ -31,6 +32,8 @@ struct ServeResult {
   Seconds elapsed{};
   std::vector<WatchedProperty> watched;
   std::map<std::string, ProgramRecord> programs;
+  std::string other_table;  ///< Where the producers' records went, if not to {topic}.
+  bool is_cut_short = false;
 };
 
 /// Throws InputError.
