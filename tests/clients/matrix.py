@@ -5,7 +5,7 @@ Usage: matrix.py WEIR FOLDER [WORD...]. With words, only the rows that have one 
 """
 
 import json
-import os
+
 import shlex
 import shutil
 import subprocess
@@ -15,6 +15,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from statistics import median_low
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "docs/examples/programs"
@@ -125,30 +126,29 @@ def judge(weir: str, folder: Path, row: Row) -> bool:
     return is_right
 
 
-def own_usage(process: int) -> tuple[float, int]:
-    """Seconds of processor and peak bytes of memory, without those of its children."""
-    fields = Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()
-    peak = [line for line in Path(f"/proc/{process}/status").read_text().splitlines() if line.startswith("VmHWM")]
-    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK"), int(peak[0].split()[1]) * 1024 if peak else 0
+def peak_bytes(process: int) -> int:
+    """Without those of its children. It is 0 once the process has ended."""
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return sum(int(line.split()[1]) * 1024 for line in lines if line.startswith("VmHWM"))
+
+
+def flood(weir: str, folder: Path, size: int) -> list[int]:
+    records = 1_000_000
+    program = install(f"python-{NEWEST_PYTHON}", folder) + style(f"flood {records} {size}")
+    command = [weir, "serve", "zerobus", "--faults", "none", "--verbose", "--program", program]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
+        peak = 0
+        while server.poll() is None:
+            peak = max(peak, peak_bytes(server.pid))
+            time.sleep(0.02)
+        return [*map(int, server.communicate()[1].split("rates ")[1].split()[:3]), peak // records]
 
 
 def speed(weir: str, folder: Path) -> None:
-    """The SDK sends as fast as it can. What the server could take follows from the processor time that it used."""
-    records = 1_000_000
+    print("| Record | The SDK takes | Acknowledged | The server can take | Memory for each |\n|---|---|---|---|---|")
     for size in (100, 1000):
-        program = install(f"python-{NEWEST_PYTHON}", folder) + style(f"flood {records} {size}")
-        command = [weir, "serve", "zerobus", "--faults", "none", "--verbose", "--program", program]
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as server:
-            peak = 0
-            while os.waitid(os.P_PID, server.pid, os.WEXITED | os.WNOHANG | os.WNOWAIT) is None:
-                peak = max(peak, own_usage(server.pid)[1])
-                time.sleep(0.02)
-            seconds = own_usage(server.pid)[0]
-            taken, acknowledged = server.communicate()[1].split("rates ")[1].split()[:2]
-        print(
-            f"{size}-byte records: the SDK took {int(taken):,}/s and had {int(acknowledged):,}/s acknowledged;"
-            f" Weir handled {records / seconds:,.0f} per second of its one thread, in {peak / records:.0f} bytes each"
-        )
+        *rates, memory = map(median_low, zip(*(flood(weir, folder, size) for _ in range(5)), strict=True))
+        print(f"| {size:,} bytes |", *(f"{round(rate, -3):,} |" for rate in rates), f"{memory} bytes |")
 
 
 def main(weir: str, folder: Path, words: list[str]) -> int:

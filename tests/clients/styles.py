@@ -5,6 +5,7 @@ import os
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 from zerobus.sdk.shared import RecordType, StreamConfigurationOptions, TableProperties, ZerobusException
 from zerobus.sdk.sync import ZerobusSdk
@@ -87,17 +88,24 @@ def impatient():
     stream.close()
 
 
+def status_of(process):
+    return Path(f"/proc/{process}/stat").read_text().rsplit(")", 1)[1].split()
+
+
 def flood(count, size):
-    """Prints how many records a second the SDK took, and how many were acknowledged."""
+    """Prints records a second: as the SDK took them, as they were acknowledged, and by Weir's own processor time."""
+    weir = status_of(os.getppid())[1]
     stream = open_stream(ZerobusSdk(ADDRESS, ADDRESS))
     padding = "x" * max(0, int(size) - 30)
     records = [f'{{"number":{number:9},"text":"{padding}"}}' for number in range(int(count))]
     began = time.monotonic()
     for record in records:
         stream.ingest_record_offset(record)
-    taken = time.monotonic()
+    taken = time.monotonic() - began
     stream.flush()
-    print("rates", round(len(records) / (taken - began)), round(len(records) / (time.monotonic() - began)))
+    acknowledged = time.monotonic() - began
+    busy = sum(map(int, status_of(weir)[11:13])) / os.sysconf("SC_CLK_TCK")
+    print("rates", *(round(len(records) / seconds) for seconds in (taken, acknowledged, busy)))
     stream.close()
 
 

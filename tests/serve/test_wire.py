@@ -188,8 +188,9 @@ def test_a_repeat_is_known_by_its_id_field(serve, story, words, tables, label):
 
 def test_without_an_id_field_equal_bytes_are_one_record(serve, story):
     server = serve("--property", "stored-once")
-    server.connect().opened().send(record(0, '{"same":1}'), record(1, '{"same":1}')).until(ack(1))
-    assert 'The record is {"same":1}' in story(server.stop()["failures"][0]["file"])
+    server.connect().opened().send(*(record(offset, '{"same":1}') for offset in range(3000))).until(ack(2999))
+    told = story(server.stop()["failures"][0]["file"])
+    assert 'The record is {"same":1}' in told and told.count("\n") < 300
 
 
 def test_a_record_without_its_id_field_is_no_pass(serve):

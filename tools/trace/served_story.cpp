@@ -3,6 +3,9 @@
 namespace weir::tools {
 namespace {
 
+/// A record can be sent again and again, and then its first and last steps have to do.
+constexpr std::size_t anchors_at_each_end = 15;
+
 /// How many entries of one sort the story has on each side of a step that names its subject.
 struct Surroundings {
   std::size_t before = 0;
@@ -31,8 +34,7 @@ Selection served_story_of(const Trace& trace, Ending ending) {
   std::vector<EntryIndex> lines;
   for (EntryIndex index = 0; index < entries.size(); ++index) {
     const TraceEntry& entry = entries[index];
-    story[index] = entry.names_subject;
-    if (entry.names_subject && !entry.is_reading) {
+    if (entry.names_subject) {
       anchors.push_back(index);
     }
     if (entry.has_fault) {
@@ -43,6 +45,11 @@ Selection served_story_of(const Trace& trace, Ending ending) {
       lines.push_back(index);
     }
   }
+  if (anchors.size() > 2 * anchors_at_each_end) {
+    anchors.erase(anchors.begin() + anchors_at_each_end, anchors.end() - anchors_at_each_end);
+  }
+  add_around(story, anchors, anchors, {0, 1});
+  std::erase_if(anchors, [&](EntryIndex index) { return entries[index].is_reading; });
   add_around(story, anchors, faults, {1, 1});
   add_around(story, anchors, milestones, {0, 3});
   add_around(story, anchors, lines, {0, 2});

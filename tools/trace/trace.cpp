@@ -14,6 +14,8 @@ namespace {
 constexpr std::size_t words_for_each_digest = 2048;
 // One step can store a million of a real program's records.
 constexpr std::size_t most_served_effects = 1000;
+// And all of them can be copies of one.
+constexpr std::size_t most_copies_followed = 4;
 
 }  // namespace
 
@@ -152,7 +154,8 @@ void Trace::note_served(ValueView value) {
   entry.is_reading = entry.is_reading || is_any_of(Inputs<facts::Read, programs::Stored>{});
   entry.is_printed = entry.is_printed || value.get_if<detail::Printed>() != nullptr;
   const auto* const carried = value.get_if<programs::Carried>();
-  if (carried != nullptr && options_.subject && carried->originals.contains(*options_.subject)) {
+  if (carried != nullptr && options_.subject && carriers_.size() < most_copies_followed &&
+      carried->originals.contains(*options_.subject)) {
     const auto& [stream, first, count] = carried->submissions;
     const std::uint32_t place = options_.subject->first - carried->originals.first;
     carriers_.push_back({stream, first + (count == 1 ? 0 : place / (carried->originals.count / count))});
@@ -167,7 +170,9 @@ void Trace::note_fact(const TraceEvent& event) {
     note_served(event.value);
   }
   TraceEntry& entry = entries_.back();
-  const bool is_about_subject = names_subject(event.value);
+  mentions_ = entry.has_facts ? mentions_ : 0;
+  const bool is_about_subject = mentions_ < most_copies_followed && names_subject(event.value);
+  mentions_ += is_about_subject ? 1 : 0;
   entry.names_subject = entry.names_subject || is_about_subject;
   if (!options_.is_served || is_about_subject || !entry.words || entry.words->effects.size() < most_served_effects) {
     add_effect(Effect::Kind::fact, event, is_about_subject);

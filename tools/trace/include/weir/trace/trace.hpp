@@ -115,6 +115,7 @@ class Trace final : public Tracer {
   std::vector<Actor> actors_;
   std::map<MessageKey, std::vector<EntryIndex>> in_flight_;
   std::vector<Records> carriers_;  ///< The submissions that have held the subject, by which the server knows it.
+  std::size_t mentions_ = 0;       ///< Of the subject, by the facts of the last entry.
   detail::Words scratch_;
   std::uint32_t step_ = 0;
   std::uint32_t calls_ = 0;
