@@ -242,6 +242,11 @@ def test_a_file_starts_no_program_unless_allowed(weir, story, program):
     assert weir("replay", file, "--allow-programs")["status"] == 0
 
 
+def test_a_stored_file_still_replays(weir):
+    report = weir("replay", str(Path(__file__).parent / "samples/served-v1.toml"))
+    assert report["status"] == 1 and "lacks record weir-0-" in report["failures"][0]["sentence"]
+
+
 def test_a_damaged_recording_is_refused_with_its_line(weir, program):
     file = Path(weir(*CALM, "--producer", program(LINES + "deliver(lines[1:])"))["failures"][0]["file"])
     text = file.read_text()
