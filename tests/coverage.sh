@@ -9,7 +9,7 @@ weir() { "$build/weir" "$@" >output 2>&1 || (($? == 1)) || { cat output && echo 
 
 for protocol in zerobus kafka pulsar differential; do
   weir run "$protocol" --seeds 10000 --verbose
-  ! grep ' never$' output || exit 1
+  cat output >>campaigns
   weir list settings "$protocol"
 done
 for protocol in two-phase alternating-bit ping-pong jugs; do
@@ -17,7 +17,12 @@ for protocol in two-phase alternating-bit ping-pong jugs; do
 done
 weir run phold --seeds 1 --set events=1000
 for scenario in "$source"/protocols/*/scenarios/*.toml; do
-  weir run "$scenario" --time 2s --shrink 10ms
+  weir run "$scenario" --time 2s --shrink 10ms --verbose
+  cat output >>campaigns
+done
+# Some probes need a fault that only a scenario allows.
+sed -n 's/  *never$//p' campaigns | sort -u | while IFS= read -r probe; do
+  grep -F -- "$probe " campaigns | grep -v ' never$' >/dev/null || { echo "Never reached:$probe" && exit 1; }
 done
 for experiment in "$source"/docs/experiments/*.toml; do
   weir sweep "$experiment" --seeds 1 --set records=100 --shrink 0

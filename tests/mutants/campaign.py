@@ -51,6 +51,8 @@ def mutants_of(protocol: str, seed: int) -> list[Mutant]:
     mutants = []
     seen: Counter[str] = Counter()
     for path in sorted((ROOT / "protocols" / protocol).glob("*/*.?pp")):
+        if path.parent.name == "wire":  # No campaign runs it.
+            continue
         text = path.read_text() if path.stem not in NOT_THE_PROTOCOL else ""
         for site in sites_in(text):
             code = f"{seed} {protocol} {path.name} {line_at(text, site.start).strip()} {site.original} {site.changed}"
