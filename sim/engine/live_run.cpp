@@ -15,9 +15,9 @@ LiveRun::~LiveRun() = default;
 
 Duration LiveRun::now() const { return simulator_->state().now(); }
 
-Duration LiveRun::next_due() const {
-  return std::min(simulator_->state().queue.next_time(), simulator_->phases().alarm());
-}
+Duration LiveRun::next_due() const { return std::min(simulator_->state().queue.next_time(), next_fault()); }
+
+Duration LiveRun::next_fault() const { return simulator_->phases().alarm(); }
 
 void LiveRun::advance_to(Duration time) { simulator_->run_until(time); }
 

@@ -46,7 +46,7 @@ def test_a_producer_is_fed_and_given_its_variables(weir, program):
     ],
 )
 def test_what_a_producer_says_and_how_it_ends(weir, program, source, broken, words):
-    patience = ["--set=faults_ms=0", "--set=patience_ms=1000"] if "sleep" in source else []
+    patience = ["--set=faults_ms=0", "--set=patience_ms=2000"] if "sleep" in source else []
     report = weir(*CALM, *patience, "--producer", program(LINES + source))
     assert report["status"] == (1 if broken else 0)
     for failure in report["failures"]:
@@ -137,20 +137,20 @@ def test_a_producer_that_hides_its_tokens_is_not_accused(weir, program):
 
 def test_time_ends_a_service_with_a_verdict_but_not_a_producer_that_is_behind(weir, program):
     command = program("deliver(['{}']); time.sleep(99)")
-    report = weir(*CALM, "--program", command, "--time=2s")
+    report = weir(*CALM, "--program", command, "--time=4s")
     assert report["status"] == 0 and {"name": "progress", "exercised": 0, "violated": 0} in report["properties"]
     behind = program("deliver([input()]); time.sleep(99)")
-    assert "had not finished" in weir(*CALM, "--producer", behind, "--time=2s", "--set=patience_ms=6000")["reason"]
+    assert "had not finished" in weir(*CALM, "--producer", behind, "--time=4s", "--set=patience_ms=6000")["reason"]
 
 
 def test_a_service_that_crashes_as_it_is_stopped_is_no_pass(weir, program):
     command = program("import signal; signal.signal(15, lambda *_: os.abort()); deliver(['{}']); time.sleep(99)")
-    assert "died of signal 6" in weir(*CALM, "--program", command, "--time=2s")["failures"][0]["sentence"]
+    assert "died of signal 6" in weir(*CALM, "--program", command, "--time=4s")["failures"][0]["sentence"]
 
 
 def test_even_a_program_that_is_done_in_a_moment_meets_faults(weir, program):
     careless = program(LINES + "try: deliver(lines)\nexcept BaseException: pass")
-    assert weir(*CALM[:2], *CALM[4:], "--producer", careless, "--seeds=3")["failures"][0]["property"] == "no-loss"
+    assert weir(*CALM[:2], *CALM[4:], "--producer", careless, "--seeds=9")["failures"][0]["property"] == "no-loss"
     unfit = weir(*CALM[:2], *CALM[4:], "--producer", careless, "--faults=stuck-on-ack")
     assert "before any fault struck" in unfit["reason"]
 

@@ -30,7 +30,7 @@ def test_a_half_close_still_gets_its_acks(serve):
 
 
 def test_rows_are_written_once_they_are_queryable(serve):
-    server = serve("--set", "server.materialise_delay_ms=700")
+    server = serve("--set", "server.materialise_delay_ms=1500")
     server.connect().opened().send(record(0, '{"a":\r\n1}'), batch(1, ['{"b":"é"}', '{"c":[]}'])).until(ack(1))
     assert server.rows() == []
     deadline = time.monotonic() + 20

@@ -13,7 +13,9 @@ using std::chrono::milliseconds;
 
 constexpr milliseconds restart_pause{200};
 constexpr milliseconds time_to_terminate{3000};
-constexpr milliseconds time_to_be_read{2000};
+// Another client may be using the port of a program that has ended.
+constexpr milliseconds last_silence{1000};
+constexpr milliseconds time_to_be_read{30'000};
 constexpr std::uint32_t tries_to_connect = 3;
 constexpr std::uint32_t keys = 8;
 constexpr std::size_t feed_ahead_bytes = 65'536;
@@ -147,8 +149,9 @@ void Runner::bury(host::Process::Ending ending, bool has_open_sockets) {
   // What it sent last may not have been read yet, and must not be taken for its next life's.
   const Duration ended_at = life_.ended_at.value_or(run_->now());
   life_.ended_at = ended_at;
-  if ((!last_heard_ && run_->now() < ended_at + restart_pause) ||
-      (has_open_sockets && run_->now() < ended_at + time_to_be_read)) {
+  const Duration read_until =
+      std::min(std::max(ended_at, last_heard_.value_or(ended_at)) + last_silence, ended_at + time_to_be_read);
+  if ((!last_heard_ && run_->now() < ended_at + restart_pause) || (has_open_sockets && run_->now() < read_until)) {
     return;
   }
   process_.reset();

@@ -132,7 +132,11 @@ void Session::take_turn() {
 
   const Duration passed = since_last_turn();
   last_turn_ += passed;
-  run_.advance_to(run_.now() + std::min(passed, longest_turn));
+  // A turn ends at a fault, or a short pause could come and go without the process having felt it.
+  const Duration owed = std::min(passed, longest_turn);
+  const Duration step = std::min(owed, run_.next_fault() - run_.now());
+  last_turn_ -= owed - step;
+  run_.advance_to(run_.now() + step);
   carry_out_outputs();
   poller.run_actions();
   for (Runner& runner : runners_) {

@@ -17,6 +17,7 @@ class LiveRun {
   [[nodiscard]] Duration now() const;
   /// Nothing happens before this time unless an input comes.
   [[nodiscard]] Duration next_due() const;
+  [[nodiscard]] Duration next_fault() const;
   void advance_to(Duration time);
   void tell(ActorId to, ActorId from, Value input);
   /// What actors have emitted since the last call.
