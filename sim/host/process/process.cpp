@@ -55,12 +55,13 @@ Process::Process(const Command& command) {
   auto [their_input, input] = new_pipe();
   auto [output, their_output] = new_terminal();
   auto [errors, their_errors] = new_pipe();
-  auto [to_keeper, to_weir] = new_socket_pair();
+  auto [to_keeper, keepers_end] = new_socket_pair();
   keeper_ = checked(fork(), "fork");
   if (keeper_ == 0) {
-    become_keeper(command, {{their_input.number(), their_output.number(), their_errors.number()}, to_weir.number()});
+    become_keeper(command,
+                  {{their_input.number(), their_output.number(), their_errors.number()}, keepers_end.number()});
   }
-  to_weir.close();
+  keepers_end.close();
   if (const int error = number_from(to_keeper).value_or(ECHILD); error != 0) {
     waitpid(keeper_, nullptr, 0);
     throw InputError(
