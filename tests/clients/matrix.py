@@ -5,7 +5,6 @@ Usage: matrix.py WEIR FOLDER [WORD...]. With words, only the rows that have one 
 """
 
 import json
-
 import shlex
 import shutil
 import subprocess
