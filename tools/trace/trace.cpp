@@ -155,7 +155,7 @@ void Trace::note_served(ValueView value) {
   entry.is_printed = entry.is_printed || value.get_if<detail::Printed>() != nullptr;
   const auto* const carried = value.get_if<programs::Carried>();
   if (carried != nullptr && options_.subject && carriers_.size() < most_copies_followed &&
-      carried->originals.contains(*options_.subject)) {
+      carried->submissions.stream.owner && carried->originals.contains(*options_.subject)) {
     const auto& [stream, first, count] = carried->submissions;
     const std::uint32_t place = options_.subject->first - carried->originals.first;
     carriers_.push_back({stream, first + (count == 1 ? 0 : place / (carried->originals.count / count))});

@@ -1,43 +1,43 @@
+#include <weir/programs/consumer_monitors.hpp>
 #include <weir/programs/monitors.hpp>
 #include <weir/properties.hpp>
 
 #include "../sentence.hpp"
+#include "place.hpp"
 
 namespace weir::programs {
 namespace {
 
-/// One of the usual monitors, which is shown the originals in place of the copies.
-template <class Monitor>
-struct OfOriginals {
-  static constexpr std::string_view name = Monitor::name;
-  static constexpr std::string_view holds_when = Monitor::holds_when;
-  using Inputs = weir::Inputs<Covered, Vouched, Stored, RunFinished>;
-
-  Monitor monitor;
-
-  void on(Judge& judge, const Covered& covered) { show(judge, facts::AckedRange{covered.originals}); }
-  void on(Judge& judge, const Vouched& vouched) { show(judge, facts::AckedRange{vouched.originals}); }
-  void on(Judge& judge, const RunFinished& finished) { show(judge, finished); }
-  void on(Judge& judge, const Stored& stored) {
-    const auto& [stream, first, count] = stored.originals;
-    for (std::uint32_t place = 0; place < count && !judge.violation(); ++place) {
-      show(judge, facts::Found{.records = {stream, first + place}, .position = stored.position + place});
-    }
-  }
-
-  template <class Fact>
-  void show(Judge& judge, const Fact& fact) {
-    if constexpr (boost::mp11::mp_contains<typename Monitor::Inputs, Fact>::value) {
-      monitor.on(judge, fact);
-    }
-  }
-
-  BOOST_DESCRIBE_CLASS(OfOriginals, (), (monitor), (), ())
-};
+constexpr std::string_view promises_unknown = "Weir cannot know what a program promises";
 
 }  // namespace
 
-void CumulativeAck::on(Judge& judge, const Vouched& vouched) const {
+void NoLoss::on(Judge& judge, const RunFinished& /*finished*/) const {
+  for (const Records& run : owed.runs()) {
+    judge.exercised();
+    if (const auto lost = found.first_missing(run)) {
+      monitors::accuse(judge, "The final read-back lacks {}, although it was acknowledged or reported safe.",
+                       monitors::RecordName{run.stream, *lost});
+    }
+  }
+}
+
+void StoredOnce::on(Judge& judge, const Stored& stored) {
+  const auto& [stream, first, count] = stored.originals;
+  if (store == Store::table && stored.position < unread) {
+    return;
+  }
+  unread = stored.position + count;
+  for (std::uint32_t place = 0; place < count && !judge.violation(); ++place) {
+    judge.exercised();
+    if (!found.insert_one({stream, first + place})) {
+      monitors::accuse(judge, "A second copy of {} is stored at {}.", monitors::RecordName{stream, first + place},
+                       place_text(store, stored.log, stored.position + place));
+    }
+  }
+}
+
+void VouchesForAcked::on(Judge& judge, const Vouched& vouched) const {
   judge.exercised();
   if (const auto early = covered.first_missing(vouched.originals)) {
     monitors::accuse(judge, "The program vouched for {}, which no ack had covered.",
@@ -57,15 +57,28 @@ void Progress::on(Judge& judge, const Stuck& stuck) {
 }
 
 void add_monitors(System& system, DurabilityRule rule) {
-  constexpr std::string_view unknown = "Weir cannot know what a program promises";
-  system.offer(CumulativeAck{monitors::CumulativeAck(rule), {}}, unknown);
-  system.offer(Replay{}, unknown);
-  system.offer(StreamOrder{}, unknown);
-  system.offer(monitors::DurableBeforeQueryable(rule), unknown);
-  system.promise(OfOriginals<monitors::NoLoss>{});
-  system.offer(OfOriginals<monitors::StoredOnce>{}, unknown);
+  system.offer(CumulativeAck{monitors::CumulativeAck(rule), {}}, promises_unknown);
+  system.offer(Replay{}, promises_unknown);
+  system.offer(StreamOrder{}, promises_unknown);
+  system.offer(monitors::DurableBeforeQueryable(rule), promises_unknown);
+  system.promise(NoLoss{});
+  system.offer(StoredOnce{}, promises_unknown);
   system.promise(Progress{});
   system.observe(monitors::AckObserver{});
+}
+
+void add_monitors_of_logs(System& system, const Programs& programs) {
+  system.offer(VouchesForAcked{}, promises_unknown);
+  system.offer(StreamOrder{.store = Store::partitions}, promises_unknown);
+  system.promise(NoLoss{});
+  system.offer(StoredOnce{.store = Store::partitions}, promises_unknown);
+  if (!programs.consumers.empty()) {
+    system.promise(AtLeastOnce{});
+    system.offer(AtMostOnce{}, promises_unknown);
+    system.offer(ProcessingOrder{}, promises_unknown);
+  }
+  system.offer(CommitMonotonic{}, promises_unknown);
+  system.promise(Progress{});
 }
 
 }  // namespace weir::programs

@@ -1,6 +1,7 @@
 #include <weir/programs/monitors.hpp>
 
 #include "../sentence.hpp"
+#include "place.hpp"
 
 namespace weir::programs {
 
@@ -12,6 +13,9 @@ std::optional<std::uint32_t> StreamOrder::first_call_of(const Records& record) c
 
 void StreamOrder::on(Judge& /*judge*/, const Carried& carried) {
   const auto& [stream, first, count] = carried.originals;
+  if (const std::uint32_t reached = reached_by_past_lives[stream]; first < reached) {
+    exempt.insert({stream, first, std::min(count, reached - first)});
+  }
   for (Records rest = carried.originals; const auto number = sent.first_missing(rest);) {
     rest = {stream, *number, first + count - *number};
     const Records fresh{stream, *number, sent.first_present(rest).value_or(rest.end()) - *number};
@@ -26,20 +30,33 @@ void StreamOrder::on(Judge& /*judge*/, const Carried& carried) {
   }
 }
 
+// The next life may choose another partition for a record, in which later ones from this life already lie.
+void StreamOrder::on(Judge& /*judge*/, const LifeEnded& ended) {
+  if (store == Store::table) {
+    return;
+  }
+  for (const Records& run : sent.runs()) {
+    if (run.stream.owner == ended.program) {
+      reached_by_past_lives[run.stream] = run.end();
+    }
+  }
+}
+
 void StreamOrder::on(Judge& judge, const Stored& stored) {
   const auto& [stream, first, count] = stored.originals;
   const bool is_by_call = senders[stream.owner].has_several_streams;
+  auto& [found, latest] = logs[stored.log];
   for (std::uint32_t place = 0; place < count && !judge.violation(); ++place) {
     const Records record{stream, first + place};
-    if (covered.first_missing(record) || !found.first_missing(record)) {
+    if (covered.first_missing(record) || exempt.contains(record) || !found.insert_one(record)) {
       continue;
     }
     judge.exercised();
-    found.insert(record);
     Latest& before = latest[{stream, is_by_call ? first_call_of(record).value_or(0) : 0}];
     if (record.first < before.number) {
-      monitors::accuse(judge, "The acknowledged {} first appears at position {}, after {} at position {}.", record,
-                       stored.position.value + place, Records{stream, before.number}, before.position.value);
+      monitors::accuse(judge, "The acknowledged {} first appears at {}, after {} at {}.", record,
+                       place_text(store, stored.log, stored.position + place), Records{stream, before.number},
+                       place_text(store, stored.log, before.position));
     }
     before = {record.first, stored.position + place};
   }

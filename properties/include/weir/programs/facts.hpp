@@ -37,8 +37,44 @@ BOOST_DESCRIBE_STRUCT(GivenUp, (), (originals))
 struct Stored {
   Records originals;
   Position position;
+  LogId log;
 };
-BOOST_DESCRIBE_STRUCT(Stored, (), (originals, position))
+BOOST_DESCRIBE_STRUCT(Stored, (), (originals, position, log))
+
+/// The user deleted these records, or their topic, so no property demands them.
+struct Excused {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Excused, (), (originals))
+
+/// The first one for a log is where the subscription starts.
+struct Subscribed {
+  LogId log;
+  Position position;
+};
+BOOST_DESCRIBE_STRUCT(Subscribed, (), (log, position))
+
+struct Committed {
+  std::string group;
+  LogId log;
+  std::int64_t offset = 0;
+};
+BOOST_DESCRIBE_STRUCT(Committed, (), (group, log, offset))
+
+/// Each of these records has had one effect, in this order.
+struct Processed {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Processed, (), (originals))
+
+/// Whether the consumers have fetched all that there is. The gateway tells the workload whenever that changes.
+struct CaughtUp {
+  bool is_caught_up = false;
+};
+BOOST_DESCRIBE_STRUCT(CaughtUp, (), (is_caught_up))
+
+/// The consumers have had their time and have ended, so an effect that is missing now will never come.
+struct Drained {};
 
 struct LifeEnded {
   ActorId program;

@@ -3,15 +3,67 @@
 
 #include <deque>
 #include <map>
+#include <weir/detail/record_bits.hpp>
 #include <weir/monitors/cumulative_ack.hpp>
+#include <weir/monitors/no_loss.hpp>
+#include <weir/monitors/stored_once.hpp>
 #include <weir/monitors/stream_order.hpp>
 #include <weir/programs/facts.hpp>
+#include <weir/programs/programs.hpp>
 #include <weir/system.hpp>
 
 namespace weir::programs {
 
 /// Promises `no-loss` and `progress`, and offers the rest. The gateway reports the usual facts too, of submissions.
 void add_monitors(System& system, DurabilityRule rule);
+/// For partitions that consumers read, where the gateway reports only the facts of this namespace. With consumers it
+/// promises `at-least-once` too. A sentence gives a log's id as its partition.
+void add_monitors_of_logs(System& system, const Programs& programs);
+
+enum class Store : std::uint8_t { table, partitions };
+BOOST_DESCRIBE_ENUM(Store, table, partitions)
+
+struct NoLoss {
+  static constexpr std::string_view name = monitors::NoLoss::name;
+  static constexpr std::string_view holds_when = monitors::NoLoss::holds_when;
+  using Inputs = weir::Inputs<Covered, Vouched, Stored, Excused, RunFinished>;
+
+  detail::RecordSet owed;
+  detail::RecordBits found;  ///< Or excused.
+
+  void on(Judge& /*judge*/, const Covered& fact) { owed.insert(fact.originals); }
+  void on(Judge& /*judge*/, const Vouched& fact) { owed.insert(fact.originals); }
+  void on(Judge& /*judge*/, const Stored& fact) { found.insert(fact.originals); }
+  void on(Judge& /*judge*/, const Excused& fact) { found.insert(fact.originals); }
+  void on(Judge& judge, const RunFinished& finished) const;
+};
+BOOST_DESCRIBE_STRUCT(NoLoss, (), (owed, found))
+
+struct StoredOnce {
+  static constexpr std::string_view name = monitors::StoredOnce::name;
+  static constexpr std::string_view holds_when = monitors::StoredOnce::holds_when;
+  using Inputs = weir::Inputs<Stored>;
+
+  Store store = Store::table;
+  detail::RecordBits found;
+  Position unread;  ///< A table can be read back more than once.
+
+  void on(Judge& judge, const Stored& stored);
+};
+BOOST_DESCRIBE_STRUCT(StoredOnce, (), (store, found, unread))
+
+/// The program's half of `cumulative-ack`.
+struct VouchesForAcked {
+  static constexpr std::string_view name = monitors::CumulativeAck::name;
+  static constexpr std::string_view holds_when = "A producer vouches only for what an ack has covered";
+  using Inputs = weir::Inputs<Covered, Vouched>;
+
+  detail::RecordSet covered;
+
+  void on(Judge& /*judge*/, const Covered& fact) { covered.insert(fact.originals); }
+  void on(Judge& judge, const Vouched& vouched) const;
+};
+BOOST_DESCRIBE_STRUCT(VouchesForAcked, (), (covered))
 
 struct CumulativeAck {
   static constexpr std::string_view name = monitors::CumulativeAck::name;
@@ -19,15 +71,15 @@ struct CumulativeAck {
   using Inputs = weir::Inputs<Copy, facts::Sent, facts::Acked, Covered, Vouched>;
 
   monitors::CumulativeAck of_server;
-  detail::RecordSet covered;
+  VouchesForAcked of_program;
 
   void on(Judge& judge, const Copy& copy) { of_server.on(judge, copy); }
   void on(Judge& judge, const facts::Sent& sent) { of_server.on(judge, sent); }
   void on(Judge& judge, const facts::Acked& acked) { of_server.on(judge, acked); }
-  void on(Judge& /*judge*/, const Covered& fact) { covered.insert(fact.originals); }
-  void on(Judge& judge, const Vouched& vouched) const;
+  void on(Judge& judge, const Covered& covered) { of_program.on(judge, covered); }
+  void on(Judge& judge, const Vouched& vouched) const { of_program.on(judge, vouched); }
 };
-BOOST_DESCRIBE_STRUCT(CumulativeAck, (), (of_server, covered))
+BOOST_DESCRIBE_STRUCT(CumulativeAck, (), (of_server, of_program))
 
 /// Nothing on the wire ties a call to the one before it, and an ack that was written may not have been read. So a call
 /// is held to an earlier one only from its first record that the earlier one carried too.
@@ -75,11 +127,12 @@ BOOST_DESCRIBE_STRUCT(Replay::Life, (), (calls, sent, skips))
 BOOST_DESCRIBE_STRUCT(Replay, (), (lives, settled, given_up))
 
 /// A producer's records are in the order in which it was fed. But nothing is promised across streams, so once a program
-/// is seen to use several at a time, each record is held only to those that the same call carried first.
+/// is seen to use several at a time, each record is held only to those that the same call carried first. Nor is
+/// anything promised across logs.
 struct StreamOrder {
   static constexpr std::string_view name = monitors::StreamOrder::name;
   static constexpr std::string_view holds_when = monitors::StreamOrder::holds_when;
-  using Inputs = weir::Inputs<Carried, Covered, Stored>;
+  using Inputs = weir::Inputs<Carried, Covered, Excused, LifeEnded, Stored>;
 
   struct Sender {
     std::uint32_t newest_call = 0;
@@ -90,16 +143,25 @@ struct StreamOrder {
     Position position;
   };
 
+  struct Log {
+    detail::RecordBits found;
+    std::map<std::pair<StreamId, std::uint32_t>, Latest> latest;  ///< By stream and call.
+  };
+
+  Store store = Store::table;
   std::map<ActorId, Sender> senders;
   /// Where the first carrier changes: each record of a stream goes by the last entry at or before it.
   std::map<Records, std::uint32_t> first_calls;
   detail::RecordSet sent;
   detail::RecordSet covered;
-  detail::RecordSet found;
-  std::map<std::pair<StreamId, std::uint32_t>, Latest> latest;
+  detail::RecordBits exempt;
+  std::map<StreamId, std::uint32_t> reached_by_past_lives;
+  std::map<LogId, Log> logs;
 
   void on(Judge& judge, const Carried& carried);
   void on(Judge& /*judge*/, const Covered& fact) { covered.insert(fact.originals); }
+  void on(Judge& /*judge*/, const Excused& fact) { exempt.insert(fact.originals); }
+  void on(Judge& judge, const LifeEnded& ended);
   void on(Judge& judge, const Stored& stored);
 
  private:
@@ -107,7 +169,9 @@ struct StreamOrder {
 };
 BOOST_DESCRIBE_STRUCT(StreamOrder::Sender, (), (newest_call, has_several_streams))
 BOOST_DESCRIBE_STRUCT(StreamOrder::Latest, (), (number, position))
-BOOST_DESCRIBE_STRUCT(StreamOrder, (), (senders, first_calls, sent, covered, found, latest))
+BOOST_DESCRIBE_STRUCT(StreamOrder::Log, (), (found, latest))
+BOOST_DESCRIBE_STRUCT(StreamOrder, (),
+                      (store, senders, first_calls, sent, covered, exempt, reached_by_past_lives, logs))
 
 struct Progress {
   static constexpr std::string_view name = progress_property;
