@@ -92,7 +92,7 @@ class ConfigImport {
   void assume(std::string_view setting, std::string value, std::string_view reason);
   /// For what the real system itself overrides. It replaces a file's value, but never the user's `--set`.
   void force(std::string_view setting, std::string value, std::string_view reason);
-  /// Holds a count to what a search needs, unless the user has set it.
+  /// Holds a count to what a search needs, unless the user has set it or real programs would see it.
   void cap(std::string_view setting, std::int64_t most);
   /// Turns on a known bug that the named version has.
   void has_bug(std::string_view bug, bool applies, std::string_view reason);

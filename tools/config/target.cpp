@@ -1,9 +1,12 @@
 #include <weir/config/target.hpp>
 #include <weir/detail/spelling.hpp>
+#include <weir/detail/wire.hpp>
 #include <weir/errors.hpp>
 #include <weir/formats/failure_file.hpp>
 #include <weir/formats/scenario_file.hpp>
 #include <weir/properties.hpp>
+
+#include "servers_config.hpp"
 
 namespace weir::tools {
 
@@ -37,19 +40,26 @@ Scenario scenario_without_config(const Protocols& protocols, const ScenarioOptio
   return overlay(scenario, options.overrides);
 }
 
-Scenario scenario_of(const Protocols& protocols, const ScenarioOptions& options, const std::optional<Entry>& document,
-                     const Notices& notices) {
-  Scenario base = scenario_without_config(protocols, options, document);
-  const ConfigOptions& config = options.config;
+Scenario with_config(const Protocols& protocols, Scenario base, const ConfigOptions& config, const Notices& notices) {
   if (config.files.empty() && !config.harmless.empty()) {
     throw InputError("--harmless is about the keys of a file, so it needs --config");
   }
   if (!config.is_given() && config.formats.empty()) {
     return base;
   }
-  const RealSetup setup(find_protocol(protocols, base.protocol), base, config);
+  const Protocol& protocol = find_protocol(protocols, base.protocol);
+  if (protocol.wire != nullptr && !protocol.settings_files.empty()) {
+    return with_servers_config(protocol, find_protocol(protocols, {std::string(protocol.wire->serves), {}}), base,
+                               config, notices);
+  }
+  const RealSetup setup(protocol, base, config);
   setup.tell(notices);
   return setup.scenario();
+}
+
+Scenario scenario_of(const Protocols& protocols, const ScenarioOptions& options, const std::optional<Entry>& document,
+                     const Notices& notices) {
+  return with_config(protocols, scenario_without_config(protocols, options, document), options.config, notices);
 }
 
 Experiment experiment_of(const Protocols& protocols, Scenario scenario, Driver driver) {

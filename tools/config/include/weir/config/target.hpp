@@ -29,7 +29,9 @@ std::optional<Entry> read_target(const Protocols& protocols, const std::string& 
 /// The target's scenario, with the flags laid over it.
 Scenario scenario_without_config(const Protocols& protocols, const ScenarioOptions& options,
                                  const std::optional<Entry>& document);
-/// The same with the `--config` files, whose notes and warnings it tells.
+/// Adds what the `--config` files say, and tells their notes and warnings.
+Scenario with_config(const Protocols& protocols, Scenario base, const ConfigOptions& config, const Notices& notices);
+/// Both of those.
 Scenario scenario_of(const Protocols& protocols, const ScenarioOptions& options, const std::optional<Entry>& document,
                      const Notices& notices);
 Experiment experiment_of(const Protocols& protocols, Scenario scenario, Driver driver);
