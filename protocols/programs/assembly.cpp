@@ -18,7 +18,7 @@ struct Outsider {};
 
 }  // namespace
 
-std::vector<Setting> with_settings(std::vector<Setting> of_servers) {
+std::vector<Setting> with_settings(std::vector<Setting> of_servers, bool has_consumers) {
   constexpr std::int64_t year_ms = 365LL * 86'400'000;
   constexpr std::int64_t most_records = 1'000'000'000;
   SettingsTable<ProgramOptions> table(std::move(of_servers));
@@ -41,12 +41,24 @@ std::vector<Setting> with_settings(std::vector<Setting> of_servers) {
             {.most = Program::most_of_a_role});
   table.add(&ProgramOptions::programs, "programs", "Follows from the uses of --program",
             {.most = Program::most_of_a_role});
+  if (has_consumers) {
+    table.add(&ProgramOptions::consumers, "consumers", "Follows from the uses of --consumer",
+              {.most = Program::most_of_a_role});
+    table.add(&ProgramOptions::drain_time, "drain_ms",
+              "How long consumers that have fetched everything may print no new record",
+              {.least = 1, .most = year_ms, .usual = 10'000});
+  }
   return table.take();
 }
 
-ActorId add_programs(System& system, const Setup& setup) {
+Programs add_programs(System& system, const Setup& setup) {
   const auto option = setup.read<ProgramOptions>();
+  Programs added;
   Workload workload;
+  if (option.has_modelled_producer()) {
+    added.modelled_producer = system.reserve(common::numbered("producer", 0), {.reliable = true});
+    workload.programs[added.modelled_producer].tokens = detail::token_stream(added.modelled_producer, 0);
+  }
   for (std::uint32_t rank = 0; rank < option.producers; ++rank) {
     const ActorId node = system.add(common::numbered("producer", rank), Process{}, {.is_program = true});
     workload.programs[node].tokens = detail::token_stream(node, rank);
@@ -54,21 +66,27 @@ ActorId add_programs(System& system, const Setup& setup) {
   for (std::uint32_t rank = 0; rank < option.programs; ++rank) {
     workload.programs.try_emplace(system.add(common::numbered("program", rank), Process{}, {.is_program = true}));
   }
+  for (std::uint32_t rank = 0; rank < option.consumers; ++rank) {
+    added.consumers.push_back(system.add(common::numbered("consumer", rank), Process{}, {.is_program = true}));
+    workload.programs[added.consumers.back()].is_consumer = true;
+    workload.stage = Workload::Stage::consuming;
+  }
   if (workload.programs.empty()) {
     system.add(std::string(detail::outsider_name), Outsider{}, {.reliable = true});
   }
   system.configure(option);
   system.configure(ProgramNames{{system.names().begin(), system.names().end()}});
   system.mark_as_served({std::chrono::years(1), Patience{}.events + (std::uint64_t{4} * option.max_records)});
-  return system.add(std::string(detail::workload_name), std::move(workload), {.reliable = true});
+  added.workload = system.add(std::string(detail::workload_name), std::move(workload), {.reliable = true});
+  return added;
 }
 
 std::vector<detail::InputCodec> with_inputs(std::vector<detail::InputCodec> of_gateway) {
   using namespace detail;
   of_gateway.insert(of_gateway.end(),
                     {InputCodec::of<Started>(), InputCodec::of<SaidOk>(), InputCodec::of<SaidFailed>(),
-                     InputCodec::of<Printed>(), InputCodec::of<Exited>(), InputCodec::of<FaultsStopped>(),
-                     InputCodec::of<WindDown>(), InputCodec::of<OutsideEnded>()});
+                     InputCodec::of<Consumed>(), InputCodec::of<Printed>(), InputCodec::of<Exited>(),
+                     InputCodec::of<FaultsStopped>(), InputCodec::of<WindDown>(), InputCodec::of<OutsideEnded>()});
   return of_gateway;
 }
 

@@ -35,7 +35,7 @@ void report_stuck(Context& ctx, ActorId program, std::string_view what, std::opt
 }  // namespace
 
 void Workload::on(Context& ctx, const Start& /*start*/) {
-  if (options(ctx).producers > 0) {
+  if (options(ctx).token_streams() > 0) {
     on(ctx, Release{});
   }
 }
@@ -96,9 +96,14 @@ std::optional<Records> Workload::settle(Context& ctx, const Records& records) {
   return fed;
 }
 
+void Workload::vouch(Context& ctx, const Records& records) {
+  ctx.report(Vouched{records});
+  owe(ctx, records);
+}
+
 void Workload::on(Context& ctx, const detail::SaidOk& said) {
   if (const std::optional<Records> records = settle(ctx, said.records)) {
-    ctx.report(Vouched{*records});
+    vouch(ctx, *records);
   }
 }
 
@@ -110,6 +115,7 @@ void Workload::on(Context& ctx, const detail::SaidFailed& said) {
 
 void Workload::on(Context& ctx, const Covered& covered) {
   const Records& records = covered.originals;
+  owe(ctx, records);
   if (detail::NumberSet& known = programs[records.stream.owner].covered;
       known.next_missing(records.first) < records.end()) {
     known.insert(records.first, records.end());
@@ -157,7 +163,7 @@ void Workload::on(Context& ctx, const detail::Exited& exited) {
   if (has_succeeded) {
     // To end before the input has is to drop the rest of it.
     for (const Records& records : unsettled_before(member, has_input_ended ? released : options(ctx).records)) {
-      ctx.report(Vouched{records});
+      vouch(ctx, records);
     }
   }
   ctx.report(LifeEnded{program, has_succeeded});
@@ -166,6 +172,7 @@ void Workload::on(Context& ctx, const detail::Exited& exited) {
     report_stuck(ctx, program, fmt::format("died of signal {}, which Weir did not send", exited.signal));
   } else if (has_succeeded || (is_winding_down && !member.tokens)) {
     retire(ctx, program);
+    follow_consumers(ctx);
   } else if (!exited.was_stopped && !exited.met_faults && ++member.failures == failures_to_be_stuck) {
     report_stuck(ctx, program,
                  fmt::format("failed {} times in a row, last with status {}, although no fault struck",
@@ -178,10 +185,13 @@ void Workload::on(Context& ctx, const detail::FaultsStopped& /*stopped*/) {
   for (const auto& [node, member] : programs) {
     renew_patience(ctx, node);
   }
+  follow_consumers(ctx);
 }
 
 // Time goes on for the read-back, but no program is there to be waited for.
 void Workload::on(Context& ctx, const detail::OutsideEnded& /*ended*/) {
+  stage = Stage::no_consumers;
+  drain.end(ctx);
   ctx.cancel(Release{});
   for (auto& [node, member] : programs) {
     member.is_done = true;
@@ -190,8 +200,15 @@ void Workload::on(Context& ctx, const detail::OutsideEnded& /*ended*/) {
 }
 
 void Workload::on(Context& ctx, const detail::WindDown& /*wind_down*/) {
-  is_winding_down = true;
   end_input(ctx);
+  // Consumers, and a pipeline before them, may yet drain in the time that is left.
+  if (options(ctx).consumers == 0) {
+    stop_all_but_producers(ctx);
+  }
+}
+
+void Workload::stop_all_but_producers(Context& ctx) {
+  is_winding_down = true;
   for (const auto& [node, member] : programs) {
     if (!member.tokens && member.is_running) {
       ctx.emit(detail::Terminate{node});

@@ -47,7 +47,7 @@ Options served_options(const Setup& setup) {
 System build_served(const Setup& setup) {
   const Options option = served_options(setup);
   System system;
-  const ActorId workload = programs::add_programs(system, setup);
+  const ActorId workload = programs::add_programs(system, setup).workload;
   const ActorId gateway = system.reserve(std::string(detail::gateway_name), {.reliable = true, .awaited = true});
   const Service service = reserve_service(system, option);
   place_service(system, service, gateway);

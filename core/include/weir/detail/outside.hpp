@@ -3,6 +3,7 @@
 #pragma once
 
 #include <optional>
+#include <vector>
 #include <weir/ids.hpp>
 
 namespace weir::detail {
@@ -15,15 +16,28 @@ constexpr std::string_view outsider_name = "client";  ///< Whoever connects with
 /// The stream of the records that a producer is fed. They are named by their tokens, such as `weir-0-17`.
 constexpr StreamId token_stream(ActorId producer, std::uint32_t rank) { return {producer, StreamId::of_tokens, rank}; }
 
+/// The text of such a record, without a line break.
+inline std::string token_line(std::uint32_t rank, std::uint32_t number) {
+  constexpr std::uint32_t keys = 8;
+  return R"({"id":"weir-)" + std::to_string(rank) + "-" + std::to_string(number) + R"(","key":"k)" +
+         std::to_string(number % keys) + R"("})";
+}
+
 struct ProgramOptions {
   std::uint32_t producers = 0;
+  std::uint32_t consumers = 0;
   std::uint32_t programs = 0;
   std::uint32_t records = 0;
   Duration record_interval{};
   std::optional<Duration> fault_time;
   Duration patience{};
   Duration connect_timeout{};
+  Duration drain_time{};
   std::uint32_t max_records = 0;
+
+  /// Consumers need something to read.
+  [[nodiscard]] bool has_modelled_producer() const { return producers == 0 && consumers > 0; }
+  [[nodiscard]] std::uint32_t token_streams() const { return has_modelled_producer() ? 1 : producers; }
 };
 
 // Inputs of the workload. The sender is the program's node.
@@ -37,6 +51,17 @@ struct SaidFailed {
   Records records;
 };
 BOOST_DESCRIBE_STRUCT(SaidFailed, (), (records))
+/// The tokens in a consumer's lines, in order. Partitions interleave, so runs are short and one input holds many.
+struct Consumed {
+  struct Run {
+    std::uint32_t rank = 0;
+    std::uint32_t first = 0;
+    std::uint32_t count = 1;
+  };
+  std::vector<Run> runs;
+};
+BOOST_DESCRIBE_STRUCT(Consumed::Run, (), (rank, first, count))
+BOOST_DESCRIBE_STRUCT(Consumed, (), (runs))
 struct Printed {
   std::string line;
 };
