@@ -29,6 +29,15 @@ void Poller::on_writable(const Descriptor& descriptor, std::function<void()> act
   actions_.push_back(std::move(action));
 }
 
+// The kernel takes no more entries than the process may have descriptors, so a socket has only one.
+void Poller::wake_when_writable(const Descriptor& descriptor) {
+  if (!descriptors_.empty() && descriptors_.back().fd == descriptor.number()) {
+    descriptors_.back().events |= POLLOUT;
+  } else {
+    on_writable(descriptor, [] {});
+  }
+}
+
 void Poller::wait(Duration most) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(most);
   const timespec timeout{seconds.count(), std::chrono::nanoseconds(most - seconds).count()};

@@ -12,11 +12,14 @@ struct Host final : detail::WireHost {
   void write(detail::SocketId /*socket*/, std::string_view /*bytes*/) override {}
   void close(detail::SocketId /*socket*/) override { is_open = false; }
   void reset(detail::SocketId /*socket*/) override { is_open = false; }
+  detail::Endpoint endpoint_of(detail::SocketId /*socket*/, std::uint32_t /*server*/) override { return {}; }
+  void warn(std::string_view /*text*/) override {}
+  void give_up(std::string_view /*why*/) override {}
   void tell_gateway(ActorId /*program*/, Value /*input*/) override {}
   void on_table_opened(std::string_view /*table*/) override {}
   bool has_room_for(std::size_t /*rows*/) override { return true; }
-  std::uint32_t add_row(std::string_view /*table*/, std::string_view /*json*/, Records& next_new,
-                        std::vector<Records>& originals) override {
+  std::uint32_t add_row(std::string_view /*table*/, std::string_view /*value*/, std::string_view /*envelope*/,
+                        Records& next_new, std::vector<Records>& originals) override {
     detail::append_run(originals, next_new);
     return next_new.first++;
   }
@@ -47,7 +50,7 @@ void talk(const std::string& first, const std::string& second) {
   Host host;
   const auto wire = zerobus::make_front_end(host);
   const auto hear = [&](auto output) { wire->on_output(ValueView::of(output)); };
-  wire->on_accepted({}, {});
+  wire->on_accepted({}, {}, 0);
   for (const std::string& bytes : {first, second}) {
     if (host.is_open) {
       wire->on_bytes({}, bytes);

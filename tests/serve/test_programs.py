@@ -135,6 +135,31 @@ def test_a_producer_that_hides_its_tokens_is_not_accused(weir, program):
     assert report["status"] == 3 and "carried a token" in report["reason"]
 
 
+def test_hidden_tokens_do_not_excuse_a_crash(weir, program):
+    report = weir(*CALM, "--producer", program("deliver(['{}']); os.abort()"))
+    assert report["status"] == 1 and "died of signal 6" in report["failures"][0]["sentence"]
+
+
+def test_time_drops_the_seed_that_it_cuts_off_unless_that_one_hung(weir, program):
+    source = """
+        if os.path.exists("ran"):
+            time.sleep(99)
+        open("ran", "w").close()
+        time.sleep(2.5)
+        deliver(sys.stdin.read().split())
+    """
+    report = weir(*CALM, "--producer", program(source), "--seeds=3", "--time=4500ms")
+    assert (report["status"], report["cut_short"]) == (0, True)
+    Path("ran").unlink()
+    assert weir(*CALM, "--producer", program(source.replace("2.5", "0")), "--seeds=3", "--time=4s")["status"] == 3
+
+
+def test_the_seeds_of_a_service_share_the_time(weir, program):
+    command = program("deliver(['{}']); time.sleep(99)")
+    report = weir(*CALM, "--program", command, "--seeds=2", "--time=4s", "--set=faults_ms=300")
+    assert (report["status"], report["cut_short"], report["programs"][0]["starts"]) == (0, False, 2)
+
+
 def test_time_ends_a_service_with_a_verdict_but_not_a_producer_that_is_behind(weir, program):
     command = program("deliver(['{}']); time.sleep(99)")
     report = weir(*CALM, "--program", command, "--time=4s")

@@ -85,7 +85,8 @@ Flags serve_flags(ServeRequest& request) {
   // A client's settings and bugs are the program's own affair.
   Flags of_servers = scenario_flags(request.scenario);
   std::erase_if(of_servers, [](const Flag& flag) {
-    return std::ranges::count(std::array{"--set", "--faults", "--limit", "--property", "--bug", "--fixed"},
+    return std::ranges::count(std::array{"--set", "--faults", "--limit", "--property", "--bug", "--fixed", "--config",
+                                         "--config-format", "--broker-version", "--topic", "--harmless"},
                               flag.name) == 0;
   });
   return joined({programs, server, of_servers, output_flags(request.output)});

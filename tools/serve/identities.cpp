@@ -10,37 +10,21 @@
 
 #include <weir/formats/quantities.hpp>
 
-#include "sayings.hpp"
-
 namespace weir::tools {
 namespace {
 
-constexpr std::string_view token_start = "weir-";
 constexpr std::size_t longest_label = 100;
 constexpr std::size_t deepest_row = 64;
 
 }  // namespace
 
-bool Identities::add_tokens(std::string_view json, std::vector<Records>& originals) const {
-  std::vector<Records> ids;
-  std::vector<Records> mentions;
-  std::string_view rest = options_.producers.empty() ? "" : json;
-  for (std::size_t at = 0; (at = rest.find(token_start)) != std::string_view::npos;) {
-    rest.remove_prefix(at);
-    const std::string_view before = json.substr(0, json.size() - rest.size());
-    if (const auto record = take_token(rest, options_.producers); record && record->first < options_.records) {
-      const bool is_id = before.substr(0, before.find_last_not_of("\\\": ") + 1).ends_with("\"id");
-      (is_id ? ids : mentions).push_back(*record);
-    }
+bool Identities::add_tokens(std::string_view text, std::vector<Records>& originals) {
+  const std::span<const Records> found = options_.tokens.find(text);
+  for (const Records& record : found) {
+    detail::append_run(originals, record);
+    has_arrived_[record.stream.number] = true;
   }
-  // A record may refer to another, or have its own token in a second field.
-  std::set<Records> seen;
-  for (const Records& record : ids.empty() ? mentions : ids) {
-    if (seen.insert(record).second) {
-      detail::append_run(originals, record);
-    }
-  }
-  return !seen.empty();
+  return !found.empty();
 }
 
 std::optional<std::string> Identities::id_of(std::string_view json) const {
@@ -69,27 +53,30 @@ std::optional<std::string> Identities::id_of(std::string_view json) const {
                                                                    : std::nullopt;
 }
 
-std::uint32_t Identities::add(std::string_view table, std::string_view json, Records& next_new,
-                              std::vector<Records>& originals) {
+std::uint32_t Identities::add(std::string_view table, std::string_view value, std::string_view envelope,
+                              Records& next_new, std::vector<Records>& originals) {
   // A table of errors or for an audit may name a record without having it.
-  if ((table == options_.topic || !is_topic_used_) && add_tokens(json, originals)) {
+  const bool takes_tokens = table == options_.topic || (!is_topic_used_ && !options_.has_tokens_only_in_topic);
+  if (takes_tokens && (add_tokens(value, originals) || add_tokens(envelope, originals))) {
     if (!tables_with_tokens_.contains(table)) {
       tables_with_tokens_.emplace(table);
     }
-    return rows_.add(options_.keeps_whole_rows ? json : "");
+    return rows_.add(options_.keeps_whole_rows ? value : "");
   }
-  const std::optional<std::string> id = id_of(json);
+  const std::optional<std::string> id = id_of(value);
   without_id_ += id || options_.id_field.empty() ? 0U : 1U;
   of_producers_without_ +=
-      std::ranges::count(options_.producers, next_new.stream.owner, &StreamId::owner) > 0 ? 1U : 0U;
-  const std::string_view identity = id ? *id : json;
-  const XXH128_hash_t hash =
-      XXH3_128bits_withSeed(identity.data(), identity.size(), XXH3_64bits(table.data(), table.size()));
+      std::ranges::count(options_.tokens.producers(), next_new.stream.owner, &StreamId::owner) > 0 ? 1U : 0U;
+  const std::string_view identity = id ? *id : value;
+  const XXH64_hash_t of_table = XXH3_64bits(table.data(), table.size());
+  const XXH64_hash_t seed =
+      id || envelope.empty() ? of_table : XXH3_64bits_withSeed(envelope.data(), envelope.size(), of_table);
+  const XXH128_hash_t hash = XXH3_128bits_withSeed(identity.data(), identity.size(), seed);
   const auto [entry, is_new] =
       known_.try_emplace(Hash{hash.low64, hash.high64}, Known{next_new.stream, next_new.first, rows_.size()});
   detail::append_run(originals, {entry->second.stream, entry->second.number});
   next_new.first += is_new ? 1U : 0U;
-  return rows_.add(options_.keeps_whole_rows ? json : identity.substr(0, longest_label + 1));
+  return rows_.add(options_.keeps_whole_rows ? value : identity.substr(0, longest_label + 1));
 }
 
 std::string Identities::label_of(const Records& record) {
@@ -111,7 +98,15 @@ std::string Identities::other_table() const {
                                                                                      : *tables_with_tokens_.begin();
 }
 
-std::string Identities::doubt() const {
+std::string Identities::doubt_of_tokens() const {
+  if (options_.has_tokens_only_in_topic) {
+    const auto rank = std::ranges::find(has_arrived_, false) - has_arrived_.begin();
+    return rank >= options_.real_producers ? ""
+                                           : fmt::format(
+                                                 "no token of producer-{0}, such as weir-{0}-17, reached {{topic}}, "
+                                                 "which is {1}; use --program for one that makes its own records",
+                                                 rank, options_.topic);
+  }
   if (tables_with_tokens_.size() > 1 || (is_topic_used_ && !other_table().empty())) {
     return "tokens went to several tables, so Weir cannot tell which one delivers them; open the stream to {topic} "
            "first";
@@ -120,6 +115,13 @@ std::string Identities::doubt() const {
     return "no record in the producers' table carried a token such as weir-0-17, so Weir cannot tell them apart; use "
            "--program "
            "for one that makes its own records";
+  }
+  return "";
+}
+
+std::string Identities::doubt() const {
+  if (std::string of_tokens = doubt_of_tokens(); !of_tokens.empty()) {
+    return of_tokens;
   }
   return without_id_ == 0 ? ""
                           : fmt::format("{} had no string or exact number at {}, so a repeat may have gone unseen",

@@ -5,26 +5,29 @@
 #include <weir/detail/wire.hpp>
 
 #include "row_file.hpp"
+#include "token_finder.hpp"
 
 namespace weir::tools {
 
-/// Tells which record a row is: by its tokens, else by its id field, else by its text.
+/// Tells which record a row is: by its tokens, else by its id field, else by its bytes.
 class Identities {
  public:
   struct Options {
-    std::vector<StreamId> producers;
-    std::uint32_t records = 0;  ///< Of each.
+    TokenFinder tokens;
+    std::uint32_t real_producers = 0;
+    bool has_tokens_only_in_topic = false;
     std::string topic;
     std::string id_field;
     bool keeps_whole_rows = false;
   };
 
   Identities(Options options, const std::filesystem::path& folder)
-      : options_(std::move(options)), rows_(folder / "rows") {}
+      : options_(std::move(options)), rows_(folder / "rows"), has_arrived_(options_.tokens.producers().size()) {}
 
   void on_table_opened(std::string_view table) { is_topic_used_ = is_topic_used_ || table == options_.topic; }
   /// As `WireHost::add_row`.
-  std::uint32_t add(std::string_view table, std::string_view json, Records& next_new, std::vector<Records>& originals);
+  std::uint32_t add(std::string_view table, std::string_view value, std::string_view envelope, Records& next_new,
+                    std::vector<Records>& originals);
 
   [[nodiscard]] RowFile& rows() { return rows_; }
   /// Its id, or how it begins. Empty for one that has a token, which says it all.
@@ -42,11 +45,13 @@ class Identities {
     std::uint32_t row = 0;
   };
 
-  bool add_tokens(std::string_view json, std::vector<Records>& originals) const;
+  bool add_tokens(std::string_view text, std::vector<Records>& originals);
+  [[nodiscard]] std::string doubt_of_tokens() const;
   [[nodiscard]] std::optional<std::string> id_of(std::string_view json) const;
 
   Options options_;
   RowFile rows_;
+  std::vector<bool> has_arrived_;  ///< By producer: any of its tokens.
   boost::unordered_flat_map<Hash, Known> known_;
   bool is_topic_used_ = false;
   std::set<std::string, std::less<>> tables_with_tokens_;

@@ -15,6 +15,7 @@ std::string programs_text(const ServeResult& result) {
   for (const auto& [name, record] : result.programs) {
     text += fmt::format("{} was started {}", name, counted(record.lives, "time"));
     text += record.failures == 0 ? "" : ", failed by itself " + counted(record.failures, "time");
+    text += record.effects == 0 ? "" : ", and printed " + counted(record.effects, "record");
     text += record.given_up == 0 ? ".\n"
                                  : fmt::format(", and reported {} as failed.\n", counted(record.given_up, "record"));
   }
@@ -81,6 +82,9 @@ Json serve_json(const ServeResult& result, const ReportStyle& style) {
   for (const auto& [name, record] : result.programs) {
     programs.push_back(
         {{"name", name}, {"starts", record.lives}, {"failures", record.failures}, {"given_up", record.given_up}});
+    if (name.starts_with("consumer")) {
+      programs.back()["effects"] = record.effects;
+    }
   }
   return json;
 }

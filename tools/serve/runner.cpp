@@ -1,7 +1,5 @@
 #include "runner.hpp"
 
-#include <fmt/format.h>
-
 #include <csignal>
 #include <weir/detail/spelling.hpp>
 #include <weir/errors.hpp>
@@ -17,7 +15,8 @@ constexpr milliseconds time_to_terminate{3000};
 constexpr milliseconds last_silence{1000};
 constexpr milliseconds time_to_be_read{30'000};
 constexpr std::uint32_t tries_to_connect = 3;
-constexpr std::uint32_t keys = 8;
+/// A consumer may print a whole record, with its token at the far end.
+constexpr std::size_t longest_line_of_a_consumer = 64'000'000;
 constexpr std::size_t feed_ahead_bytes = 65'536;
 /// Beyond this, a program's other lines are left out of the story.
 constexpr std::size_t most_printed_bytes = 16'000'000;
@@ -29,13 +28,14 @@ Runner::Runner(Plan plan, detail::LiveRun& run) : plan_(std::move(plan)), run_(&
 
 void Runner::start() {
   try {
-    process_ = std::make_unique<host::Process>(plan_.command);
+    process_ = std::make_unique<host::Process>(
+        plan_.command, is(Program::Role::consumer) ? longest_line_of_a_consumer : host::Process::usual_longest_line);
   } catch (const InputError& error) {
     detail::refuse(plan_.name, error.what());
   }
   life_ = {.incarnation = run_->incarnation(plan_.node),
            .began_in_calm = have_faults_stopped_,
-           .sayings = SayingReader(plan_.producers)};
+           .sayings = SayingReader(plan_.tokens.producers())};
   ++lives_;
   tell(detail::Started{});
 }
@@ -70,8 +70,7 @@ void Runner::feed() {
     std::string lines;
     for (Records& next = life_.unfed.front(); next.count > 0 && lines.size() < feed_ahead_bytes;
          ++next.first, --next.count) {
-      lines +=
-          fmt::format("{{\"id\":\"weir-{}-{}\",\"key\":\"k{}\"}}\n", next.stream.number, next.first, next.first % keys);
+      lines += detail::token_line(next.stream.number, next.first) + '\n';
     }
     if (life_.unfed.front().count == 0) {
       life_.unfed.pop_front();
@@ -95,8 +94,39 @@ void Runner::hear_text(std::string line) {
   }
 }
 
-void Runner::hear_lines() {
+// A kill can cut `weir-0-17` to `weir-0-1`.
+bool Runner::is_meant_for_weir(const host::Process::Line& line) const {
   const std::optional<host::Process::Ending>& ending = process_->ending();
+  return line.is_of_standard_output && (line.is_whole || !ending || ending->signal == 0);
+}
+
+void Runner::hear_effects() {
+  std::vector<detail::Consumed::Run> runs;
+  const auto tell_runs = [&] {
+    if (!runs.empty()) {
+      tell(detail::Consumed{std::exchange(runs, {})});
+    }
+  };
+  for (const host::Process::Line& line : process_->take_lines()) {
+    const std::span<const Records> records =
+        plan_.tokens.find(is_meant_for_weir(line) ? without_colours(line.text) : "");
+    effects_ += records.size();
+    for (const auto& [stream, first, count] : records) {
+      if (!runs.empty() && runs.back().rank == stream.number && runs.back().first + runs.back().count == first) {
+        ++runs.back().count;
+      } else {
+        runs.push_back({stream.number, first});
+      }
+    }
+    if (records.empty()) {
+      tell_runs();
+      hear_text(line.text.substr(0, host::Process::usual_longest_line));
+    }
+  }
+  tell_runs();
+}
+
+void Runner::hear_lines() {
   std::optional<Saying> held;
   const auto tell_held = [&] {
     if (held && !held->is_ok) {
@@ -107,10 +137,8 @@ void Runner::hear_lines() {
     }
   };
   for (host::Process::Line& line : process_->take_lines()) {
-    // A kill can cut `ok weir-0-17` to `ok weir-0-1`.
-    const bool may_be_cut = !line.is_whole && ending && ending->signal != 0;
     const std::optional<Saying> saying =
-        plan_.is_producer && line.is_of_standard_output && !may_be_cut ? life_.sayings.read(line.text) : std::nullopt;
+        is(Program::Role::producer) && is_meant_for_weir(line) ? life_.sayings.read(line.text) : std::nullopt;
     if (saying && held && saying->is_ok == held->is_ok &&
         saying->records == Records{held->records.stream, held->records.end()}) {
       ++held->records.count;
@@ -177,7 +205,7 @@ void Runner::follow(bool has_open_sockets) {
     }
     return;
   }
-  hear_lines();
+  is(Program::Role::consumer) ? hear_effects() : hear_lines();
   if (const std::optional<host::Process::Ending> ending = process_->ending()) {
     bury(*ending, has_open_sockets);
   } else {

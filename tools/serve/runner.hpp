@@ -3,10 +3,12 @@
 #include <weir/detail/live_run.hpp>
 #include <weir/detail/outside.hpp>
 #include <weir/detail/record_set.hpp>
+#include <weir/detail/scenario.hpp>
 #include <weir/formats/notices.hpp>
 #include <weir/host/process.hpp>
 
 #include "sayings.hpp"
+#include "token_finder.hpp"
 
 namespace weir::tools {
 
@@ -18,8 +20,8 @@ class Runner {
     ActorId node;
     ActorId workload;
     host::Command command;
-    std::vector<StreamId> producers;
-    bool is_producer = false;
+    TokenFinder tokens;
+    Program::Role role = Program::Role::program;
     Notices::Listener on_line = [](std::string_view /*line*/) {};
   };
 
@@ -39,6 +41,7 @@ class Runner {
     start_at_ = Duration::max();
   }
 
+  [[nodiscard]] bool is(Program::Role role) const { return plan_.role == role; }
   [[nodiscard]] bool is_done() const { return is_done_; }
   /// When it last did anything on the wire; never, if it has not connected.
   [[nodiscard]] std::optional<Duration> last_heard() const { return last_heard_; }
@@ -52,6 +55,7 @@ class Runner {
   /// It has failed with no fault to blame, and has not ended well since.
   [[nodiscard]] bool has_failed_unprovoked() const { return has_failed_unprovoked_; }
   [[nodiscard]] std::uint64_t records_given_up() const;
+  [[nodiscard]] std::uint64_t effects() const { return effects_; }
 
  private:
   /// What begins afresh with each process.
@@ -69,7 +73,9 @@ class Runner {
 
   void start();
   void feed();
+  [[nodiscard]] bool is_meant_for_weir(const host::Process::Line& line) const;
   void hear_lines();
+  void hear_effects();
   void hear_text(std::string line);
   void follow_node();
   void bury(host::Process::Ending ending, bool has_open_sockets);
@@ -86,6 +92,7 @@ class Runner {
   detail::NumberSet given_up_;
   std::string last_line_;
   std::size_t printed_bytes_ = 0;
+  std::uint64_t effects_ = 0;
   std::uint32_t lives_ = 0;
   std::uint32_t failures_ = 0;
   bool have_faults_stopped_ = false;

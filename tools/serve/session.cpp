@@ -18,16 +18,14 @@ constexpr Duration least_fault_time = 5s;
 constexpr Duration fault_time_of_programs = 15s;
 /// So that faults meet a producer's last flush too.
 constexpr Duration fault_time_after_input = 500ms;
-/// A failure file with so many is about half as large as can be read.
-constexpr std::uint64_t least_input_limit = 2'000'000;
 
-std::vector<StreamId> producers_of(const System& system, std::uint32_t count) {
+TokenFinder token_finder_of(const System& system, const detail::ProgramOptions& options) {
   std::vector<StreamId> producers;
-  producers.reserve(count);
-  for (std::uint32_t rank = 0; rank < count; ++rank) {
+  producers.reserve(options.token_streams());
+  for (std::uint32_t rank = 0; rank < options.token_streams(); ++rank) {
     producers.push_back(detail::token_stream(system.find(fmt::format("producer-{}", rank)), rank));
   }
-  return producers;
+  return {std::move(producers), options.records};
 }
 
 }  // namespace
@@ -36,38 +34,40 @@ Session::Session(const ServeRequest& request, const Experiment& experiment, cons
                  Site& site)
     : request_(&request),
       site_(&site),
+      earlier_seeds_(seed - request.seed.value_or(1)),
       options_(setup.read<detail::ProgramOptions>()),
       system_(experiment.build(setup)),
       gateway_(system_.find(detail::gateway_name)),
       workload_(system_.find(detail::workload_name)),
+      awaited_producer_(options_.has_modelled_producer() ? system_.find("producer-0") : ActorId{}),
       run_(system_, experiment.rules(), seed),
-      identities_(
-          {producers_of(system_, options_.producers), options_.records, std::string(experiment.protocol().wire->topic),
-           experiment.scenario().id_field.value_or(Sourced{}).text, request.table_out.has_value()},
-          folder_.path()),
-      sockets_(site.certificate()),
-      wire_(experiment.protocol().wire->make(*this)) {
+      identities_({token_finder_of(system_, options_), options_.producers, site.wire().has_consumers,
+                   std::string(site.wire().topic), experiment.scenario().id_field.value_or(Sourced{}).text,
+                   request.table_out.has_value()},
+                  folder_.path()),
+      sockets_(site.certificate(), site.descriptors_needed()),
+      wire_(site.wire().make(*this, setup, system_)) {
   if (const std::optional<std::filesystem::path>& file = request.table_out) {
     std::error_code ignored;
     std::filesystem::create_directories(file->parent_path(), ignored);
     table_.open(*file, std::ios::binary);
     publish({});
   }
-  site.listeners().front().program = system_.find(detail::outsider_name);
+  site.assign(0, system_.find(detail::outsider_name));
   start_programs();
 }
 
 void Session::start_programs() {
   for (const Guest& guest : site_->guests()) {
     const ActorId node = system_.find(guest.name);
-    site_->listeners()[runners_.size()].program = node;
+    site_->assign(runners_.size(), node);
     std::filesystem::create_directory(folder_.path() / guest.name);
     Runner::Plan plan{guest.name,
                       node,
                       workload_,
                       site_->command_of(runners_.size(), folder_.path() / guest.name),
-                      producers_of(system_, options_.producers),
-                      guest.program->role == Program::Role::producer};
+                      token_finder_of(system_, options_),
+                      guest.program->role};
     if (request_->output.verbose) {
       plan.on_line = [this, &guest](std::string_view line) {
         request_->search.notices.warn(guest.name + ": " + site_->secrets().excerpt_of(std::string(line)));
@@ -89,12 +89,16 @@ void Session::tell_gateway(ActorId program, Value input) {
 
 bool Session::has_room_for(std::size_t rows) {
   if (rows_taken_ + rows > options_.max_records) {
-    give_up(fmt::format("the server refused records beyond its limit of {}; --set max_records=N raises it",
-                        grouped(options_.max_records)));
+    note_trouble(fmt::format("the server refused records beyond its limit of {}; --set max_records=N raises it",
+                             grouped(options_.max_records)));
     return false;
   }
   rows_taken_ += rows;
   return true;
+}
+
+std::uint64_t Session::records_sent() {
+  return identities_.rows().size() + (options_.has_modelled_producer() && !awaited_producer_ ? options_.records : 0);
 }
 
 void Session::publish(const detail::Queryable& rows) {
@@ -110,6 +114,9 @@ void Session::carry_out_outputs() {
   for (const Value& output : run_.take_outputs()) {
     if (const auto* const rows = output.get_if<detail::Queryable>()) {
       publish(*rows);
+    } else if (const auto* const done = output.get_if<detail::Done>();
+               done != nullptr && done->program == awaited_producer_) {
+      awaited_producer_ = {};
     }
     for (Runner& runner : runners_) {
       runner.on_output(output.view());
@@ -156,13 +163,13 @@ std::optional<Duration> Session::fault_time() const {
     return options_.fault_time;
   }
   Duration time = least_fault_time;
-  if (options_.producers > 0) {
+  if (options_.token_streams() > 0) {
     time = std::max(time, (options_.record_interval * options_.records) + fault_time_after_input);
   }
   if (options_.programs > 0) {
     // The rest of the time shows whether the program gets back on its feet.
-    const bool lasts_until_time = request_->search.time && !request_->seeds;
-    time = std::max(options_.producers > 0 ? time : Duration{},
+    const bool lasts_until_time = request_->search.time && request_->seeds.value_or(1) == 1;
+    time = std::max(options_.token_streams() > 0 ? time : Duration{},
                     lasts_until_time ? *request_->search.time * 3 / 4 : fault_time_of_programs);
   }
   for (const Incident& incident : system_.timeline()) {
@@ -194,76 +201,63 @@ void Session::stop_faults() {
   }
 }
 
-void Session::give_up(const std::string& why) {
-  why_inconclusive_ = why_inconclusive_.empty() ? why : why_inconclusive_;
-}
+bool Session::are_all_done() const { return !awaited_producer_ && std::ranges::all_of(runners_, &Runner::is_done); }
 
-void Session::give_up_on(const Runner& runner, std::string_view what) {
-  const std::string last_line = site_->secrets().excerpt_of(runner.last_line());
-  give_up(fmt::format("{} {}{}", runner.plan().name, what,
-                      last_line.empty() ? "" : "; its last line was \"" + last_line + "\""));
-}
-
-void Session::look_for_trouble() {
-  for (const Runner& runner : runners_) {
-    const std::optional<Duration> heard = runner.last_heard();
-    if (const std::optional<host::Process::Ending>& ending = runner.gave_up()) {
-      give_up_on(runner, fmt::format("never connected to {{address}}, and {} {}",
-                                     ending->signal != 0 ? "died of signal" : "ended with status",
-                                     ending->signal != 0 ? ending->signal : ending->status));
-    } else if (!heard && run_.now() - runner.input_ended().value_or(run_.now()) > options_.connect_timeout) {
-      give_up_on(runner, fmt::format("never connected to {{address}} within {} (connect_timeout_ms)",
-                                     detail::duration_text(options_.connect_timeout)));
-    } else if (heard && faults_stopped_ && !runner.plan().is_producer && !runner.is_done() &&
-               run_.now() - std::max(*heard, *faults_stopped_) > options_.patience) {
-      give_up_on(runner, fmt::format("neither ended nor sent anything for {} after faults had stopped (patience_ms)",
-                                     detail::duration_text(options_.patience)));
-    }
+// A service never ends by itself, and would leave no time for the other seeds. It has its faults in any case, and a
+// third as long again to get back on its feet.
+bool Session::has_had_its_share() const {
+  const SearchOptions& search = request_->search;
+  const std::uint64_t seeds = request_->seeds.value_or(1);
+  if (!search.time || earlier_seeds_ + 1 >= seeds || !faults_stopped_ || !first_connection_) {
+    return false;
   }
-  const std::uint64_t input_limit = std::max<std::uint64_t>(least_input_limit, options_.max_records / 5);
-  if (run_.recording().size() > input_limit) {
-    give_up(fmt::format("the run reached its limit of {} recorded inputs, which rises with max_records",
-                        grouped(input_limit)));
-  }
+  const auto can_be_stopped = [](const Runner& one) {
+    return one.is_done() || (one.is(Program::Role::program) && one.last_heard());
+  };
+  const double share = static_cast<double>(earlier_seeds_ + 1) / static_cast<double>(seeds);
+  return Clock::now() - search.began >= *search.time * share && std::ranges::all_of(runners_, can_be_stopped) &&
+         run_.now() >= *faults_stopped_ + ((*faults_stopped_ - *first_connection_) / 3) && !awaited_producer_;
 }
 
-bool Session::are_all_done() const { return std::ranges::all_of(runners_, &Runner::is_done); }
+void Session::wind_down() {
+  const bool have_all_connected =
+      std::ranges::all_of(runners_, [](const Runner& one) { return one.last_heard().has_value(); });
+  run_.tell(workload_, {}, detail::WindDown{});
+  const auto can_end = [](const Runner& one) { return !one.is_done() && !one.gave_up(); };
+  take_turns_while(
+      [&] { return why_inconclusive_.empty() && (awaited_producer_ || std::ranges::any_of(runners_, can_end)); },
+      have_all_connected ? time_to_wind_down : time_to_drain);
+}
 
 RunResult Session::run() {
   const Deadline deadline = request_->search.deadline();
   take_turns_while([&] {
     pace_faults();
     look_for_trouble();
-    return why_inconclusive_.empty() && (runners_.empty() || !are_all_done()) && !deadline.has_passed();
+    return why_inconclusive_.empty() && (runners_.empty() || !are_all_done()) && !deadline.has_passed() &&
+           !has_had_its_share();
   });
+  const Duration stopped_at = run_.now();
   stop_faults();
-  const bool have_all_connected =
-      std::ranges::all_of(runners_, [](const Runner& one) { return one.last_heard().has_value(); });
   if (why_inconclusive_.empty() && !are_all_done()) {
-    run_.tell(workload_, {}, detail::WindDown{});
-    const auto can_end = [](const Runner& one) { return !one.is_done() && !one.gave_up(); };
-    take_turns_while([&] { return std::ranges::any_of(runners_, can_end); },
-                     have_all_connected ? time_to_wind_down : time_to_drain);
+    wind_down();
   }
-  for (Runner& runner : runners_) {
-    if (!runner.last_heard()) {
-      give_up_on(runner, "had not connected to {address} when Weir stopped");
-    } else if (!runner.is_done() && !run_.has_ended()) {
-      give_up_on(runner, "had not finished when Weir stopped");
-    } else if (runner.has_failed_unprovoked()) {
-      give_up_on(runner, "failed although no fault struck, and never ended well");
-    }
-    runner.kill();
+  const auto has_failed = [](const Runner& one) { return one.gave_up() || one.has_failed_unprovoked(); };
+  const bool was_sound = why_inconclusive_.empty() && !run_.has_ended() && std::ranges::none_of(runners_, has_failed);
+  look_for_unfinished_work();
+  if (was_sound && !why_inconclusive_.empty() && deadline.has_passed() && !deadline.is_interrupted()) {
+    cut_off_after_ = stopped_at;
   }
-  if (!first_connection_) {
-    give_up("no client opened a stream on " + site_->endpoint());
-  }
+  std::ranges::for_each(runners_, &Runner::kill);
   take_turns_while([&] { return !runners_.empty() && !sockets_.are_all_closed(); }, time_to_drain);
   sockets_.flush();
   run_.tell(workload_, {}, detail::OutsideEnded{});
   run_.tell(gateway_, {}, detail::OutsideEnded{});
   RunResult result = run_.finish();
   carry_out_outputs();
+  if (result.violation && is_unfounded(*result.violation)) {
+    result.violation.reset();
+  }
   return result;
 }
 

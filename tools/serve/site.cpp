@@ -5,6 +5,7 @@
 #include <boost/algorithm/string.hpp>
 #include <cstdlib>
 #include <weir/detail/spelling.hpp>
+#include <weir/errors.hpp>
 #include <weir/formats/files.hpp>
 
 namespace weir::tools {
@@ -22,11 +23,12 @@ std::vector<Guest> guests_of(const Scenario& scenario) {
   return guests;
 }
 
-std::vector<host::Listener> listeners_for(std::size_t guests, const ServeRequest& request) {
+std::vector<host::Listener> listeners_for(std::size_t guests, std::uint32_t servers, const ServeRequest& request) {
   std::vector<host::Listener> listeners;
-  listeners.emplace_back(request.host, request.port);
-  while (listeners.size() < guests) {
-    listeners.emplace_back(request.host, 0);
+  for (std::size_t guest = 0; guest < std::max<std::size_t>(guests, 1); ++guest) {
+    for (std::uint32_t server = 0; server < servers; ++server) {
+      listeners.emplace_back(request.host, listeners.empty() ? request.port : std::uint16_t{0}).server = server;
+    }
   }
   return listeners;
 }
@@ -58,28 +60,64 @@ TemporaryFolder::~TemporaryFolder() {
 
 Site::Site(const ServeRequest& request, const Experiment& experiment)
     : request_(&request),
-      topic_(experiment.protocol().wire->topic),
+      wire_(experiment.protocol().wire),
+      servers_(wire_->servers != nullptr ? wire_->servers(experiment.setup(request.seed.value_or(1))) : 1),
       guests_(guests_of(experiment.scenario())),
-      listeners_(listeners_for(guests_.size(), request)),
-      certificate_(request.host),
+      listeners_(listeners_for(guests_.size(), servers_, request)),
       certificate_file_(folder_.path() / "certificate.pem") {
-  write_text(certificate_file_, certificate_.pem());
+  if (wire_->is_http) {
+    write_text(certificate_file_, certificate_.emplace(request.host).pem());
+  }
+}
+
+void Site::assign(std::size_t guest, ActorId node) {
+  for (host::Listener& listener : std::span(listeners_).subspan(guest * servers_, servers_)) {
+    listener.program = node;
+  }
+}
+
+std::uint16_t Site::port_of(ActorId node, std::uint32_t server) const {
+  const auto found = std::ranges::find_if(
+      listeners_, [&](const host::Listener& one) { return one.program == node && one.server == server; });
+  if (found == listeners_.end()) {
+    throw ModelError(fmt::format("the wire names server {}, but has only {}", server, servers_));
+  }
+  return found->port;
+}
+
+std::size_t Site::descriptors_needed() const {
+  constexpr std::size_t of_weir = 32;
+  constexpr std::size_t of_a_program = 4;
+  return of_weir + listeners_.size() + (of_a_program * guests_.size());
+}
+
+void Site::warn(std::string_view text) {
+  constexpr std::size_t most_warnings = 32;
+  if (warnings_.size() == most_warnings) {
+    return;
+  }
+  if (std::string shown = secrets_.excerpt_of(std::string(text)); std::ranges::count(warnings_, shown) == 0) {
+    request_->search.notices.warn("warning: " + warnings_.emplace_back(std::move(shown)));
+  }
 }
 
 std::string Site::endpoint() const { return endpoint_of(request_->host, listeners_.front().port); }
 
 std::string Site::announcement() const {
-  return fmt::format("listening on {}\nFor TLS, on the same port, trust {}\n", endpoint(), certificate_file_.string());
+  return fmt::format("listening on {}\n", endpoint()) +
+         (certificate_ ? fmt::format("For TLS, on the same port, trust {}\n", certificate_file_.string()) : "");
 }
 
 host::Command Site::command_of(std::size_t guest, const std::filesystem::path& own_folder) const {
   const std::string host = request_->host == "0.0.0.0" || request_->host == "::" ? "127.0.0.1" : request_->host;
-  const std::map<std::string, std::string> values{
-      {"address", (request_->uses_tls ? "https://" : "http://") + endpoint_of(host, listeners_[guest].port)},
-      {"topic", std::string(topic_)},
-      {"index", std::to_string(guests_[guest].rank)},
-      {"dir", own_folder},
-      {"certificate", certificate_file_}};
+  std::map<std::string, std::string> values{{"address", endpoint_of(host, listeners_[guest * servers_].port)},
+                                            {"topic", std::string(wire_->topic)},
+                                            {"index", std::to_string(guests_[guest].rank)},
+                                            {"dir", own_folder}};
+  if (wire_->is_http) {
+    values["address"].insert(0, request_->uses_tls ? "https://" : "http://");
+    values["certificate"] = certificate_file_;
+  }
   host::Command command{guests_[guest].program->command};
   for (const auto& [name, value] : values) {
     command.variables["WEIR_" + boost::to_upper_copy(name)] = value;

@@ -30,17 +30,29 @@ struct Guest {
   std::uint32_t rank = 0;
 };
 
-/// What the seeds of one command share. Each program has a port of its own, by which the server knows it. The first
-/// one's is the port that was asked for.
+/// What the seeds of one command share. Each program has a port of its own for each server, by which it is
+/// known. The very first is the port that was asked for.
 class Site {
  public:
   /// Throws InputError.
   Site(const ServeRequest& request, const Experiment& experiment);
 
   [[nodiscard]] std::span<const Guest> guests() const { return guests_; }
-  [[nodiscard]] std::span<host::Listener> listeners() { return listeners_; }
-  [[nodiscard]] const host::Certificate& certificate() const { return certificate_; }
+  [[nodiscard]] const detail::WireProtocol& wire() const { return *wire_; }
+  [[nodiscard]] std::span<const host::Listener> listeners() const { return listeners_; }
+  /// Null unless the protocol is one of HTTP.
+  [[nodiscard]] const host::Certificate* certificate() const { return certificate_ ? &*certificate_ : nullptr; }
   [[nodiscard]] Secrets& secrets() { return secrets_; }
+
+  /// Whoever connects to this guest's ports is that node. Without guests, 0 stands for any client.
+  void assign(std::size_t guest, ActorId node);
+  [[nodiscard]] std::uint16_t port_of(ActorId node, std::uint32_t server) const;
+  /// That the listeners, the programs and Weir's own files can take.
+  [[nodiscard]] std::size_t descriptors_needed() const;
+
+  /// Tells each text once, and only the first few dozen.
+  void warn(std::string_view text);
+  [[nodiscard]] std::span<const std::string> warnings() const { return warnings_; }
 
   /// `host:port`.
   [[nodiscard]] std::string endpoint() const;
@@ -49,13 +61,15 @@ class Site {
 
  private:
   const ServeRequest* request_;
-  std::string_view topic_;
+  const detail::WireProtocol* wire_;
+  std::uint32_t servers_;
   std::vector<Guest> guests_;
-  std::vector<host::Listener> listeners_;
-  host::Certificate certificate_;
+  std::vector<host::Listener> listeners_;  ///< By guest, then server.
+  std::optional<host::Certificate> certificate_;
   TemporaryFolder folder_;
   std::filesystem::path certificate_file_;
   Secrets secrets_;
+  std::vector<std::string> warnings_;
 };
 
 }  // namespace weir::tools

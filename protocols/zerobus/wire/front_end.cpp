@@ -25,7 +25,7 @@ class FrontEnd final : public detail::Wire {
  public:
   explicit FrontEnd(detail::WireHost& host) : host_(&host), directory_{&host} {}
 
-  void on_accepted(detail::SocketId socket, ActorId program) override {
+  void on_accepted(detail::SocketId socket, ActorId program, std::uint32_t /*server*/) override {
     peers_.try_emplace(socket, directory_, socket, program);
   }
 

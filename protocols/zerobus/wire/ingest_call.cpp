@@ -70,7 +70,7 @@ void IngestCall::on(IngestRequest& ingest) {
   }
   Requests request{.call = id_, .offset = ingest.offset};
   for (const std::string& row : ingest.records) {
-    const std::uint32_t number = host_->add_row(stream_.table, row, next_new_, request.originals);
+    const std::uint32_t number = host_->add_row(stream_.table, row, {}, next_new_, request.originals);
     request.first_row = number - request.rows_each++;
   }
   hold(std::move(request));

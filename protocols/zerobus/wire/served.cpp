@@ -66,7 +66,8 @@ const Protocol& served() {
   static const detail::WireProtocol wire{
       .serves = "zerobus",
       .topic = "weir.test.records",
-      .make = make_front_end,
+      .make = [](detail::WireHost& host, const Setup& /*setup*/,
+                 const System& /*system*/) { return make_front_end(host); },
       .inputs = programs::with_inputs({InputCodec::of<CallOpened>(), InputCodec::of<Requests>(),
                                        InputCodec::of<CallHalfClosed>(), InputCodec::of<CallEnded>()})};
   static const Protocol on_the_wire = [] {

@@ -51,7 +51,7 @@ std::optional<int> number_from(const Descriptor& keeper) {
 
 }  // namespace
 
-Process::Process(const Command& command) {
+Process::Process(const Command& command, std::size_t longest_line) : longest_line_(longest_line) {
   auto [their_input, input] = new_pipe();
   auto [output, their_output] = new_terminal();
   auto [errors, their_errors] = new_pipe();
@@ -118,7 +118,7 @@ void Process::send_input() {
 }
 
 bool Process::read(Output& output) {
-  std::array<char, longest_line> piece{};
+  std::array<char, usual_longest_line> piece{};
   const ssize_t size = ::read(output.descriptor.number(), piece.data(), piece.size());
   if (size <= 0) {
     if (size == 0 || (errno != EAGAIN && errno != EINTR)) {
@@ -129,7 +129,7 @@ bool Process::read(Output& output) {
   for (const char letter : std::string_view(piece.data(), static_cast<std::size_t>(size))) {
     if (letter == '\n') {
       lines_.push_back({std::exchange(output.partial, {}), output.is_standard_output});
-    } else if (output.partial.size() < longest_line) {
+    } else if (output.partial.size() < longest_line_) {
       output.partial += letter;
     }
   }

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 #include <netdb.h>
 #include <netinet/tcp.h>
+#include <sys/resource.h>
 #include <sys/socket.h>
 
+#include <array>
 #include <cerrno>
 #include <weir/errors.hpp>
 #include <weir/host/sockets.hpp>
@@ -17,6 +19,27 @@ constexpr std::size_t most_unsent = std::size_t{1} << 22U;
 template <class Option>
 void set_option(const Descriptor& socket, int level, int name, const Option& value) {
   setsockopt(socket.number(), level, name, &value, sizeof value);
+}
+
+std::size_t room_for_sockets(std::size_t spared) {
+  constexpr std::size_t least = 16;
+  constexpr std::size_t most = 4096;
+  rlimit limit{};
+  checked(getrlimit(RLIMIT_NOFILE, &limit), "getrlimit");
+  return std::clamp<std::size_t>(limit.rlim_cur, spared + least, spared + most) - spared;
+}
+
+std::string local_host_of(const Descriptor& socket) {
+  sockaddr_in6 storage{};
+  auto* const address = reinterpret_cast<sockaddr*>(&storage);
+  socklen_t size = sizeof storage;
+  checked(getsockname(socket.number(), address, &size), "getsockname");
+  std::array<char, NI_MAXHOST> text{};
+  getnameinfo(address, size, text.data(), text.size(), nullptr, 0, NI_NUMERICHOST);
+  // A listener on :: sees an IPv4 client under a name that the client may be unable to use.
+  constexpr std::string_view mapped = "::ffff:";
+  const std::string_view host = text.data();
+  return std::string(host.substr(host.starts_with(mapped) ? mapped.size() : 0));
 }
 
 }  // namespace
@@ -44,26 +67,33 @@ Listener::Listener(const std::string& host, std::uint16_t wanted_port) {
   port = ntohs(bound.sin6_port);
 }
 
+Sockets::Sockets(const Certificate* certificate, std::size_t spared_descriptors)
+    : certificate_(certificate), most_open_(room_for_sockets(spared_descriptors)) {}
+
 void Sockets::watch(Poller& poller, std::span<const Listener> listeners, detail::Wire& wire) {
   for (const auto& [id, connection] : open_) {
     if (!connection.is_closing && connection.unsent.size() < most_unsent) {
       poller.on_readable(connection.descriptor, [this, socket = id, &wire] { receive(socket, wire); });
     }
     if (!connection.unsent.empty()) {
-      poller.on_writable(connection.descriptor, [] {});
+      poller.wake_when_writable(connection.descriptor);
     }
   }
-  for (const Listener& listener : open_.size() < most_open ? listeners : listeners.first(0)) {
+  for (const Listener& listener : open_.size() < most_open_ ? listeners : listeners.first(0)) {
     poller.on_readable(listener.descriptor, [this, &listener, &wire] { accept(listener, wire); });
   }
 }
 
 void Sockets::accept(const Listener& listener, detail::Wire& wire) {
+  if (open_.size() >= most_open_) {
+    return;
+  }
   if (Descriptor accepted{accept4(listener.descriptor.number(), nullptr, nullptr, SOCK_NONBLOCK | SOCK_CLOEXEC)}) {
     set_option(accepted, IPPROTO_TCP, TCP_NODELAY, 1);
     const SocketId id = next_id_++;
-    open_[id] = {std::move(accepted), listener.program};
-    wire.on_accepted(id, listener.program);
+    std::string host = local_host_of(accepted);
+    open_[id] = {std::move(accepted), listener.program, std::move(host)};
+    wire.on_accepted(id, listener.program, listener.server);
   }
 }
 
@@ -76,7 +106,7 @@ void Sockets::receive(SocketId id, detail::Wire& wire) {
   const ssize_t size = recv(connection.descriptor.number(), buffer_.data(), buffer_.size(), 0);
   bool is_open = size > 0 || (size < 0 && (errno == EAGAIN || errno == EINTR));
   std::string_view bytes(buffer_.data(), static_cast<std::size_t>(std::max<ssize_t>(size, 0)));
-  if (!connection.has_spoken && bytes.starts_with(tls_handshake)) {
+  if (certificate_ != nullptr && !connection.has_spoken && bytes.starts_with(tls_handshake)) {
     connection.tls.emplace(*certificate_);
   }
   connection.has_spoken = connection.has_spoken || !bytes.empty();

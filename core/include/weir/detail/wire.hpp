@@ -5,9 +5,19 @@
 #include <memory>
 #include <weir/detail/input_codec.hpp>
 
+namespace weir {
+class Setup;
+class System;
+}  // namespace weir
+
 namespace weir::detail {
 
 using SocketId = Number<struct SocketIdTag, std::uint64_t>;
+
+struct Endpoint {
+  std::string host;
+  std::uint16_t port = 0;
+};
 
 class WireHost {
  public:
@@ -16,16 +26,24 @@ class WireHost {
   /// Once what was written has gone out.
   virtual void close(SocketId socket) = 0;
   virtual void reset(SocketId socket) = 0;
+  /// Where the program on this socket reaches that server.
+  virtual Endpoint endpoint_of(SocketId socket, std::uint32_t server) = 0;
 
+  /// A program counts as connected from its first input on.
   virtual void tell_gateway(ActorId program, Value input) = 0;
+  /// To Weir's terminal, once. It is also given as a reason if a program never connects.
+  virtual void warn(std::string_view text) = 0;
+  /// The run ends as inconclusive.
+  virtual void give_up(std::string_view why) = 0;
 
   virtual void on_table_opened(std::string_view table) = 0;
   /// False, and the run ends, if so many more records would be beyond its limit.
   virtual bool has_room_for(std::size_t rows) = 0;
   /// Keeps a record and gives its number, which rises by one each time. Adds to `originals` which record it is: those
-  /// of its tokens, one that was seen before, or else `next_new`, which then moves on.
-  virtual std::uint32_t add_row(std::string_view table, std::string_view json, Records& next_new,
-                                std::vector<Records>& originals) = 0;
+  /// of its tokens, one that was seen before, or else `next_new`, which then moves on. The value may be any bytes,
+  /// and the envelope is its key and headers.
+  virtual std::uint32_t add_row(std::string_view table, std::string_view value, std::string_view envelope,
+                                Records& next_new, std::vector<Records>& originals) = 0;
   /// No file may hold this text.
   virtual void add_secret(std::string_view secret) = 0;
 
@@ -40,7 +58,7 @@ class Wire {
   Wire& operator=(const Wire&) = delete;
   virtual ~Wire() = default;
 
-  virtual void on_accepted(SocketId socket, ActorId program) = 0;
+  virtual void on_accepted(SocketId socket, ActorId program, std::uint32_t server) = 0;
   virtual void on_bytes(SocketId socket, std::string_view bytes) = 0;
   virtual void on_closed(SocketId socket) = 0;
   virtual void on_output(ValueView output) = 0;
@@ -49,7 +67,13 @@ class Wire {
 struct WireProtocol {
   std::string_view serves;  ///< The protocol's name, as `weir serve` takes it.
   std::string_view topic;
-  std::unique_ptr<Wire> (*make)(WireHost& host) = nullptr;
+  /// Each program has a port for each of them. It must be the same for all seeds. Null: one.
+  std::uint32_t (*servers)(const Setup& setup) = nullptr;
+  /// Its address is a URL, and the host undoes TLS.
+  bool is_http = true;
+  /// Programs can read what was written. Tokens then count only in `topic`, since a pipeline copies them elsewhere.
+  bool has_consumers = false;
+  std::unique_ptr<Wire> (*make)(WireHost& host, const Setup& setup, const System& system) = nullptr;
   std::vector<InputCodec> inputs;
 };
 

@@ -37,6 +37,8 @@ class Poller {
  public:
   void on_readable(const Descriptor& descriptor, std::function<void()> action);
   void on_writable(const Descriptor& descriptor, std::function<void()> action);
+  /// An action that was just given for reading may then run with nothing to read.
+  void wake_when_writable(const Descriptor& descriptor);
   /// A signal ends it too.
   void wait(Duration most);
   /// In the order in which they were added.

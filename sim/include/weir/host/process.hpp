@@ -16,8 +16,7 @@ struct Command {
 /// One life of a real program, with all that it starts. None of them outlives this object, or Weir.
 class Process {
  public:
-  /// A longer line is cut here.
-  static constexpr std::size_t longest_line = 16'384;
+  static constexpr std::size_t usual_longest_line = 16'384;
 
   struct Line {
     std::string text;
@@ -30,7 +29,8 @@ class Process {
   };
 
   /// Its standard output is a terminal, so that it holds no lines back. Throws InputError if it cannot be started.
-  explicit Process(const Command& command);
+  /// A line that is too long is cut.
+  explicit Process(const Command& command, std::size_t longest_line = usual_longest_line);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
   ~Process();
@@ -59,6 +59,7 @@ class Process {
   void send_input();
   void take_ending();
 
+  std::size_t longest_line_;
   pid_t keeper_ = -1;
   Descriptor to_keeper_;
   Descriptor input_;

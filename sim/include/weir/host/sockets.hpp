@@ -17,15 +17,14 @@ struct Listener {
   Descriptor descriptor;
   std::uint16_t port = 0;
   ActorId program;
+  std::uint32_t server = 0;
 };
 
-/// The connections of a wire protocol's server. Each may be plain or TLS, as its first byte shows.
+/// The connections of a wire protocol's server. With a certificate each may be TLS, as its first byte shows.
 class Sockets {
  public:
-  /// Further clients wait until one has left.
-  static constexpr std::size_t most_open = 512;
-
-  explicit Sockets(const Certificate& certificate) : certificate_(&certificate) {}
+  /// The certificate may be null. So many of the process's descriptors are left for other uses.
+  Sockets(const Certificate* certificate, std::size_t spared_descriptors);
 
   void watch(Poller& poller, std::span<const Listener> listeners, detail::Wire& wire);
   void write(SocketId id, std::string_view bytes);
@@ -33,6 +32,9 @@ class Sockets {
   void reset(SocketId id);
   /// Sends as much of what was written as the kernel takes now.
   void flush();
+  [[nodiscard]] ActorId program_of(SocketId id) const { return open_.at(id).program; }
+  /// The address that its client connected to.
+  [[nodiscard]] const std::string& local_host(SocketId id) const { return open_.at(id).local_host; }
   [[nodiscard]] bool has_open(ActorId program) const;
   [[nodiscard]] bool are_all_closed() const { return open_.empty(); }
 
@@ -40,6 +42,7 @@ class Sockets {
   struct Connection {
     Descriptor descriptor;
     ActorId program;
+    std::string local_host;
     std::optional<TlsSession> tls;
     std::string unsent;
     bool has_spoken = false;
@@ -51,6 +54,7 @@ class Sockets {
   static void send(Connection& connection);
 
   const Certificate* certificate_;
+  std::size_t most_open_;  ///< Further clients wait until one has left.
   std::map<SocketId, Connection> open_;
   SocketId next_id_;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);

@@ -23,6 +23,7 @@ struct ProgramRecord {
   std::uint32_t lives = 0;
   std::uint32_t failures = 0;  ///< Lives that it ended badly by itself.
   std::uint64_t given_up = 0;
+  std::uint64_t effects = 0;  ///< Of a consumer.
 };
 
 struct ServeResult {
