@@ -26,6 +26,8 @@ target_link_libraries(protocols_tests PRIVATE protobuf::libprotobuf-lite)
 target_include_directories(protocols_tests SYSTEM PRIVATE $<TARGET_PROPERTY:weir_zerobus_messages,INCLUDE_DIRECTORIES>)
 target_include_directories(protocols_tests PRIVATE ${PROJECT_SOURCE_DIR}/protocols)
 weir_tests(cli weir::weir weir::protocols)
+weir_tests(serve weir::weir weir::protocols weir::programs)
+target_include_directories(serve_tests PRIVATE ${PROJECT_SOURCE_DIR}/protocols)
 
 # The linker keeps the first copy of an inline function, and the tests' unoptimised copies would slow every campaign.
 foreach(library core sim model properties zerobus kafka pulsar differential)
