@@ -10,6 +10,6 @@ set_target_properties(weir_weir PROPERTIES EXPORT_NAME weir)
 
 # Only main knows any protocol by name.
 add_executable(weir main.cpp)
-target_link_libraries(weir PRIVATE weir::cli weir::protocols weir::zerobus_wire)
+target_link_libraries(weir PRIVATE weir::cli weir::protocols weir::zerobus_wire weir::kafka_wire)
 weir_options(weir)
 set_target_properties(weir PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})

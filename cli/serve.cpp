@@ -9,10 +9,12 @@ constexpr std::string_view serve_examples =
     R"(In a command, Weir replaces {address}, {topic}, {index}, {dir} and {certificate}.
 
 Examples:
+  weir serve kafka --producer 'kcat -P -b {address} -t {topic}' --consumer 'python3 consume.py {address} {topic}'
+  weir serve kafka --port 9092 --faults none --config server.properties
   weir serve zerobus --producer 'python3 ingest.py {address} {topic}'
   weir serve zerobus --program './my-service {address}' --id-field order.id --property stored-once --time 1m
   weir serve zerobus --port 8080 --faults none --table-out rows.jsonl
-  weir list settings zerobus-wire)";
+  weir list settings kafka-wire)";
 
 }  // namespace
 

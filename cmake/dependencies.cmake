@@ -10,6 +10,12 @@ find_package(Protobuf REQUIRED)
 find_library(WEIR_NGHTTP2 nghttp2 REQUIRED)
 find_path(WEIR_NGHTTP2_INCLUDE nghttp2/nghttp2.h REQUIRED)
 
+# For Kafka's wire: its checksum, its four compressions, and the patterns that groups subscribe to.
+foreach(library isal z snappy lz4 zstd re2)
+  find_library(WEIR_LIBRARY_${library} ${library} REQUIRED)
+  list(APPEND WEIR_KAFKA_LIBRARIES ${WEIR_LIBRARY_${library}})
+endforeach()
+
 # Debian gives xxHash no CMake package, and it is fastest inlined.
 find_path(WEIR_XXHASH_INCLUDE xxhash.h REQUIRED)
 add_library(weir_xxhash INTERFACE)

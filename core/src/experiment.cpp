@@ -207,7 +207,7 @@ Scenario Experiment::pin(const Setup& setup) const {
     // A target that only other seeds have would be refused when this scenario is read again.
     std::vector<std::string> targets;
     for (const ActorId node : rule.targets.empty() ? std::vector<ActorId>{} : nodes_open_to(*rule.fault, system)) {
-      if (rule.may_strike(system.name(node))) {
+      if (system.may_strike(rule, node)) {
         targets.push_back(system.name(node));
       }
     }

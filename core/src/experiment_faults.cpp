@@ -75,12 +75,13 @@ void Experiment::require_node(Samples systems, const FaultPoint& fault, const So
   std::vector<std::string_view> nodes;
   for (const System& system : systems) {
     for (const ActorId node : nodes_open_to(fault, system)) {
+      if (system.is_named(node, std::array{target.text})) {
+        return;
+      }
       nodes.emplace_back(system.name(node));
     }
   }
-  if (std::ranges::none_of(nodes, [&](std::string_view node) { return names_node(target.text, node); })) {
-    detail::refuse_unknown("fallible node", target, nodes);
-  }
+  detail::refuse_unknown("fallible node", target, nodes);
 }
 
 void Experiment::resolve_faults(Samples systems) {

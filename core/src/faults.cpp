@@ -41,11 +41,6 @@ bool names_node(std::string_view target, std::string_view node) {
   return node.starts_with(target) && (node.size() == target.size() || node[target.size()] == '-');
 }
 
-bool FaultRule::may_strike(std::string_view node) const {
-  const auto matches = [&](const std::string& target) { return names_node(target, node); };
-  return allowed && (targets.empty() || std::ranges::any_of(targets, matches));
-}
-
 FaultRules no_faults(std::span<const FaultPoint* const> points) {
   FaultRules rules;
   for (const FaultPoint& kind : fault_kinds) {

@@ -145,11 +145,16 @@ std::vector<ActorId> System::fallible_nodes() const {
   return nodes;
 }
 
+bool System::is_named(ActorId node, std::span<const std::string> targets) const {
+  return std::ranges::any_of(ids().subspan(node.index), [&](ActorId id) {
+    return node_of(id) == node &&
+           std::ranges::any_of(targets, [&](const std::string& target) { return names_node(target, name(id)); });
+  });
+}
+
 std::vector<ActorId> System::nodes_named(std::span<const std::string> targets) const {
   std::vector<ActorId> nodes = fallible_nodes();
-  std::erase_if(nodes, [&](ActorId node) {
-    return std::ranges::none_of(targets, [&](const std::string& target) { return names_node(target, name(node)); });
-  });
+  std::erase_if(nodes, [&](ActorId node) { return !is_named(node, targets); });
   return nodes;
 }
 

@@ -108,7 +108,7 @@ void Layout::add_controls() {
 bool Layout::may_strike(std::size_t rule, ActorId actor) const {
   const ActorId node = system_->node_of(actor);
   const bool spares_reliable = rule < fault_kinds.size() && !is_datagram_fault(static_cast<FaultKind>(rule));
-  return (*rules_)[rule].may_strike(system_->name(node)) && (*rules_)[rule].count != 0U &&
+  return system_->may_strike((*rules_)[rule], node) && (*rules_)[rule].count != 0U &&
          !(spares_reliable && system_->actor(node).placement.reliable);
 }
 

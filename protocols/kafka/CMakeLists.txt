@@ -1,1 +1,2 @@
 weir_protocol(kafka)
+add_subdirectory(wire)

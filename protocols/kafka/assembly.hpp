@@ -5,6 +5,8 @@
 
 namespace weir::kafka {
 
+/// Those of `settings` that no client has a part in.
+std::vector<Setting> server_settings();
 void reconcile(Draft& draft);
 /// With the catalogue's bugs.
 Options options_of(const Setup& setup);

@@ -20,6 +20,13 @@ bool takes_any_first_sequence(const Options& option) {
   return pipelines(option) && option.first_sequence != FirstSequence::zero;
 }
 
+// Only transactions of version 2 make a leader insist on the first sequence.
+bool skips_first_batch(const Options& option) {
+  const bool is_checked = option.first_sequence == FirstSequence::zero ||
+                          (option.transactional_id != TransactionalId::unset && option.transaction_version >= 2);
+  return option.idempotence && !is_java(option) && option.max_in_flight > 1 && !is_checked;
+}
+
 bool forgets_at_restart(const Options& option) { return pipelines(option) && option.bugs.snapshot_keeps_one_batch; }
 
 bool bumps_needlessly(const Options& option) { return pipelines(option) && option.bugs.needless_epoch_bump; }
@@ -75,6 +82,7 @@ std::vector<Entry> entries() {
       busy + Assignments{{"produce_interval_us", "200000"}, {"join_interval_ms", "4000"}, {"leave_after_ms", "unset"}};
   return {
       {"kafka-15591", {"stored-once", "stream-order"}, takes_any_first_sequence, {moves_leaders}, steady},
+      {"kafka-15591", {"no-loss", "cumulative-ack"}, skips_first_batch, {moves_leaders}, steady},
       {"snapshot-forgets-batches", {"stored-once"}, forgets_in_java, {restarts}, busy, loses_answers},
       {"snapshot-forgets-batches", {progress_property}, forgets_in_librdkafka, {restarts}, busy, loses_answers},
       {"librdkafka-4953", {"stored-once"}, bumps_needlessly, {moves_leaders}, steady},
@@ -96,6 +104,10 @@ Reason defeats_idempotence(const Options& option) {
       std::to_array<Exposure>({takes_any_first_sequence, forgets_at_restart, bumps_needlessly, resends_what_is_stored});
   return when(std::ranges::any_of(bugs, [&](Exposure is_exposed) { return is_exposed(option); }),
               "open bugs such as kafka-15591 defeat idempotence");
+}
+
+Reason acknowledges_unstored(const Options& option) {
+  return when(skips_first_batch(option), "under the open bug kafka-15591 librdkafka can skip its first batch");
 }
 
 Reason can_halt(const Options& option) {

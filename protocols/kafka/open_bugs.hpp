@@ -8,6 +8,7 @@ namespace weir::kafka {
 
 /// Despite idempotence, a record is stored twice or out of order.
 common::Reason defeats_idempotence(const Options& option);
+Reason acknowledges_unstored(const Options& option);
 common::Reason can_halt(const Options& option);
 
 std::vector<OpenBug> open_bugs();

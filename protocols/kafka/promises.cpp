@@ -12,6 +12,11 @@ Reason unclean(const Options& option) {
   return when(option.unclean_election && option.replication_factor > 1, "an unclean election discards records");
 }
 
+Reason forgets(const Options& option) {
+  return when(option.unclean_election && option.offsets_replication_factor.value_or(option.brokers) > 1,
+              "an unclean election discards a group's commits and generations");
+}
+
 Reason repeats(const Options& option) {
   return first_of({when(!option.idempotence && option.retries > 0 && option.acks != Acks::none,
                         "retries without idempotence store a batch again"),
@@ -37,11 +42,11 @@ void promise_of_group(System& system, const Options& option) {
   // A sink's offset has no leader epoch, so a deposed leader can call it out of range.
   const bool may_reset = option.sink != SinkKind::offsets || expires || option.replication_factor > 1;
   const Reason skips = first_of(
-      {early, unclean(option), torn(option),
+      {early, unclean(option), forgets(option), torn(option),
        when(option.offset_reset == OffsetReset::latest && may_reset, "auto.offset.reset=latest can skip records")});
   const bool consumes_once = commits_first || option.sink == SinkKind::offsets || option.sink == SinkKind::topic;
   const Reason again = first_of({when(!consumes_once, "a plain sink gets again what was processed but not committed"),
-                                 repeats(option), torn(option)});
+                                 repeats(option), forgets(option), torn(option)});
   const Reason overtaken = when(expires, "after retention a new owner skips what the old one is still working on");
   const Reason goes_back =
       when(expires && option.offset_reset == OffsetReset::earliest && option.sink != SinkKind::offsets,
@@ -53,14 +58,14 @@ void promise_of_group(System& system, const Options& option) {
                         option.sink == SinkKind::idempotent ? Reason{} : first_of({again, goes_back}));
   system.promise_unless(monitors::ProcessingOrder{},
                         first_of({when(option.workers > 1, "parallel workers finish out of order"), skips, overtaken}));
-  system.promise(monitors::SingleOwner{});
+  system.promise_unless(monitors::SingleOwner{}, forgets(option));
   system.promise_unless(
       monitors::ContiguousCommit{},
       first_of({early, unclean(option), overtaken, when(option.offset_reset == OffsetReset::latest, skips)}));
   system.promise_unless(monitors::CommitMonotonic{},
                         first_of({when(option.commit != CommitStyle::transaction,
                                        "the coordinator takes a late commit, even a lower one"),
-                                  goes_back, torn(option), unclean(option)}));
+                                  goes_back, torn(option), unclean(option), forgets(option)}));
   system.observe(monitors::LagObserver{output});
   if (option.sink == SinkKind::offsets) {
     system.assume("The sink refuses a write below its stored offset; a plain upsert would let a zombie through.");
@@ -77,13 +82,15 @@ void promise_of_logs(System& system, const Options& option) {
   const Reason unreplicated = when(option.acks != Acks::all, "only acks=all waits for the replicas");
   const Reason overtakes = when(!option.idempotence, "without idempotence a batch can overtake another");
   system.promise_unless(monitors::CumulativeAck(replicated),
-                        option.acks == Acks::leader && option.min_isr() == 1 ? Reason{} : unreplicated);
+                        first_of({option.acks == Acks::leader && option.min_isr() == 1 ? Reason{} : unreplicated,
+                                  acknowledges_unstored(option)}));
   system.promise_unless(monitors::Replay{}, option.max_in_flight == 1 ? Reason{} : overtakes);
   system.promise_unless(monitors::StreamOrder{}, option.max_in_flight == 1 && option.acks == Acks::all
                                                      ? unclean(option)
                                                      : first_of({overtakes, repeats(option)}));
   system.promise(monitors::DurableBeforeQueryable(replicated));
-  system.promise_unless(monitors::NoLoss{}, first_of({unreplicated, unclean(option), torn(option)}));
+  system.promise_unless(monitors::NoLoss{},
+                        first_of({unreplicated, unclean(option), torn(option), acknowledges_unstored(option)}));
   system.promise_unless(monitors::StoredOnce{}, repeats(option));
   system.promise(monitors::BoundedInflight(records_in_buffer(option)));
   system.promise_unless(monitors::LogAgreement{}, unclean(option));

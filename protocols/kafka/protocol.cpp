@@ -46,7 +46,7 @@ const Protocol& protocol() {
       .name = "kafka",
       .summary = "Apache Kafka: producers, replicated partitions, consumer groups and transactions",
       .assumptions =
-          "This is a model of Kafka 4.4 and its clients, not their code. It assumes a controller, internal topics and "
+          "This is a model of Kafka 4.4 and its clients, not their code. It assumes a controller and "
           "an external sink that do not fail.",
       .settings = catalogue().with_switches(settings()),
       .fault_points = {&leader_moves, &slow_processing, &produce_refused},
@@ -79,6 +79,8 @@ const Protocol& protocol() {
                  &probes::unstable_offsets,
                  &probes::producer_fenced,
                  &probes::transaction_timeout,
+                 &probes::not_coordinator,
+                 &probes::coordinator_loading,
                  &probes::aborted_skipped},
       .bugs = catalogue().bugs(),
       .reconcile = reconcile,

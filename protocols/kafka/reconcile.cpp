@@ -9,17 +9,20 @@ namespace weir::kafka {
 namespace {
 
 constexpr std::uint32_t most_in_flight_with_idempotence = 5;
-constexpr std::uint32_t most_partitions = 10'000;
+constexpr std::uint32_t most_declared_partitions = 10'000;
 
 void reconcile_cluster(Draft& draft, Options& option) {
   if (draft.is_pinned("min.insync.replicas") && option.min_insync_replicas > option.replication_factor) {
     draft.redraw("default.replication.factor", option.replication_factor, option.min_insync_replicas);
   }
+  const std::uint32_t internal_replicas =
+      std::max(option.offsets_replication_factor.value_or(1), option.transaction_replication_factor.value_or(1));
+  draft.prefer("brokers", option.brokers, std::max(option.brokers, internal_replicas));
   if (option.replication_factor > option.brokers) {
     draft.prefer("brokers", option.brokers, option.replication_factor);
     draft.redraw("default.replication.factor", option.replication_factor, option.brokers);
   }
-  if ((option.topics + 2) * option.num_partitions > most_partitions) {
+  if ((option.topics + 2) * option.num_partitions > most_declared_partitions) {
     draft.redraw("topics", option.topics, 1);
     draft.redraw("subscription", option.subscription, TopicChoice::topics);
     draft.redraw("commit", option.commit, CommitStyle::after);
@@ -123,6 +126,13 @@ void reconcile_own_timeouts(Draft& draft, Options& option) {
   }
 }
 
+void require_brokers(const Options& option, std::string_view name, std::optional<std::uint32_t> replication_factor) {
+  if (replication_factor > option.brokers) {
+    throw InputError(fmt::format("Kafka refuses {}={} with brokers={} (INVALID_REPLICATION_FACTOR)", name,
+                                 replication_factor.value_or(0), option.brokers));
+  }
+}
+
 void validate_producer(const Options& option) {
   refuse_if(option.idempotence && option.acks != Acks::all,
             "Kafka refuses enable.idempotence=true unless acks=all: it could not keep the guarantee");
@@ -171,10 +181,12 @@ void reconcile(Draft& draft) {
 }
 
 void validate(const Options& option) {
-  if (option.replication_factor > option.brokers) {
-    throw InputError(
-        fmt::format("Kafka refuses default.replication.factor={} with brokers={} (INVALID_REPLICATION_FACTOR)",
-                    option.replication_factor, option.brokers));
+  require_brokers(option, "default.replication.factor", option.replication_factor);
+  if (option.consumers > 0) {
+    require_brokers(option, "offsets.topic.replication.factor", option.offsets_replication_factor);
+  }
+  if (option.has_transactions()) {
+    require_brokers(option, "transaction.state.log.replication.factor", option.transaction_replication_factor);
   }
   refuse_if(option.replica_fetch_wait > option.replica_lag_time,
             "Kafka refuses a replica.fetch.wait.max.ms above replica.lag.time.max.ms: the ISR would keep shrinking");
@@ -182,7 +194,7 @@ void validate(const Options& option) {
             "broker.heartbeat.interval.ms must be below broker.session.timeout.ms, or no broker stays unfenced");
   refuse_if(option.subscription == TopicChoice::pattern && option.topics < 2,
             "subscription=pattern needs topics=2 or more: the last one is created late");
-  if (option.partitions() > most_partitions) {
+  if (option.partitions() > most_declared_partitions) {
     throw InputError(fmt::format("the model takes up to 10,000 partitions over all topics, and these settings give {}",
                                  option.partitions()));
   }

@@ -12,10 +12,13 @@ constexpr std::int64_t mebibyte = std::int64_t{1} << 20U;
 constexpr std::int64_t longest = std::numeric_limits<std::int64_t>::max();
 constexpr std::int64_t endless = Options::endless_retries;
 
-void add_sources(Table& table) {
+void add_size(Table& table) {
   table.add(&Options::brokers, "brokers", "Brokers; if open, at least as many as there are replicas",
             {.least = 1, .most = BrokerSet::capacity, .usual = 1, .varied = {3, 3, 4}});
   table.mark_as_size();
+}
+
+void add_sources(Table& table) {
   table.add(&Options::topics, "topics", "Input topics", {.least = 1, .most = 100, .usual = 1, .varied = {1, 1, 1, 2}});
   table.mark_as_size();
   table.add(&Options::producers, "producers", "Applications that send records",
@@ -119,6 +122,13 @@ void add_producer(Table& table) {
   table.add(&Options::transaction_timeout, "transaction.timeout.ms", "After this the coordinator aborts",
             {.least = 1, .usual = 60'000, .varied = {20'000, 60'000}});
   table.mark_as_per_actor("producer");
+  table.add(&Options::in_flight_scope, "max.in.flight.scope",
+            "A rule, not a setting of Kafka's: what the Java producer's limit covers",
+            {.usual = InFlightScope::connection});
+  table.add(&Options::bump_resends, "epoch.bump.resends",
+            "A rule, not a setting of Kafka's: which batches are sent again under a new epoch: all, those that "
+            "a leader refused, or only those that cannot have been stored",
+            {.usual = BumpResends::all});
 }
 
 void add_replication(Table& table) {
@@ -169,25 +179,36 @@ void add_broker(Table& table) {
             "A rule, not a setting of Kafka's: what a leader takes as a producer's first sequence. From 4.5 it takes "
             "any only once the partition has held a record",
             {.usual = FirstSequence::any});
-  table.add(&Options::in_flight_scope, "max.in.flight.scope",
-            "A rule, not a setting of Kafka's: what the Java producer's limit covers",
-            {.usual = InFlightScope::connection});
-  table.add(&Options::bump_resends, "epoch.bump.resends",
-            "A rule, not a setting of Kafka's: which batches are sent again under a new epoch: all, those that "
-            "a leader refused, or only those that cannot have been stored",
-            {.usual = BumpResends::all});
   table.add(&Options::transaction_version, "transaction.version", "2 raises the epoch at every decision (KIP-890)",
             {.most = 2, .usual = 2});
   table.add(&Options::transaction_max_timeout, "transaction.max.timeout.ms", "The cap on transaction.timeout.ms",
             {.least = 1, .usual = 900'000});
   table.add(&Options::partition_verification, "transaction.partition.verification.enable",
             "Under version 1, leaders check a transaction's first write with its coordinator", {.usual = true});
+  table.add(&Options::verification_backoff, "add.partitions.to.txn.retry.backoff.ms",
+            "Under version 2, a leader's pause while the last transaction is still ending",
+            {.least = 1, .most = day_ms, .usual = 20});
+  table.add(&Options::verification_backoff_max, "add.partitions.to.txn.retry.backoff.max.ms",
+            "How long it tries before it tells the producer", {.most = day_ms, .usual = 100, .checked = 0});
   table.add(&Options::initial_rebalance_delay, "group.initial.rebalance.delay.ms",
             "An empty group's wait for more members",
             {.most = day_ms, .usual = 3000, .varied = {0, 0, 3000}, .checked = 0});
   table.add(&Options::min_session_timeout, "group.min.session.timeout.ms", "The least session.timeout.ms",
             {.usual = 6000});
   table.add(&Options::max_session_timeout, "group.max.session.timeout.ms", "The greatest", {.usual = 1'800'000});
+}
+
+void add_internal_topics(Table& table) {
+  table.add(&Options::offsets_replication_factor, "offsets.topic.replication.factor",
+            "Replicas of the groups' state and offsets; unset is 3, or as many as there are brokers",
+            {.least = 1, .most = BrokerSet::capacity, .usual = unset, .varied = {unset, unset, unset, 1}});
+  table.add(&Options::transaction_replication_factor, "transaction.state.log.replication.factor",
+            "The same for the transactions' state",
+            {.least = 1, .most = BrokerSet::capacity, .usual = unset, .varied = {unset, unset, unset, 1}});
+  table.add(&Options::transaction_min_isr, "transaction.state.log.min.isr", "Its smallest ISR that commits; unset is 2",
+            {.least = 1, .most = BrokerSet::capacity, .usual = unset});
+  table.add(&Options::coordinator_load_time, "coordinator.load_ms", "How long a new coordinator takes to read its log",
+            {.most = day_ms, .usual = 10, .varied = {10, 10, 1000}, .checked = 0});
 }
 
 void add_consumer(Table& table) {
@@ -247,10 +268,18 @@ void add_consumer(Table& table) {
 
 }  // namespace
 
+std::vector<Setting> server_settings() {
+  Table table;
+  for (const auto add : {add_size, add_hardware, add_replication, add_broker, add_internal_topics}) {
+    add(table);
+  }
+  return table.take();
+}
+
 std::vector<Setting> settings() {
   Table table;
-  for (const auto add :
-       {add_sources, add_processors, add_hardware, add_producer, add_replication, add_broker, add_consumer}) {
+  for (const auto add : {add_size, add_sources, add_processors, add_hardware, add_producer, add_replication, add_broker,
+                         add_internal_topics, add_consumer}) {
     add(table);
   }
   return table.take();

@@ -42,6 +42,7 @@ struct Workload {
   bool has_input_ended = false;
   bool have_faults_stopped = false;
   bool is_winding_down = false;  ///< All but the producers have been asked to end.
+  bool is_out_of_patience = false;
   Stage stage = Stage::no_consumers;
   Drain drain;
 
@@ -77,6 +78,7 @@ BOOST_DESCRIBE_ENUM(Workload::Stage, no_consumers, consuming, closing)
 BOOST_DESCRIBE_STRUCT(Workload::OutOfPatience, (), (program))
 BOOST_DESCRIBE_STRUCT(Workload::Member, (), (tokens, settled, covered, failures, is_consumer, is_running, is_done))
 BOOST_DESCRIBE_STRUCT(Workload, (),
-                      (programs, released, has_input_ended, have_faults_stopped, is_winding_down, stage, drain))
+                      (programs, released, has_input_ended, have_faults_stopped, is_winding_down, is_out_of_patience,
+                       stage, drain))
 
 }  // namespace weir::programs

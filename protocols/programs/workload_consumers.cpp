@@ -25,7 +25,8 @@ void Workload::owe(Context& ctx, const Records& records) {
   }
 }
 
-void Workload::on(Context& ctx, const Drain::Elapsed& /*elapsed*/) {
+void Workload::on(Context& ctx, const Drain::Elapsed& elapsed) {
+  is_out_of_patience = elapsed.wait == Drain::Wait::in_any_case;
   close(ctx);
   follow_consumers(ctx);
 }
@@ -46,7 +47,8 @@ void Workload::follow_consumers(Context& ctx) {
   }
   if (stage == Stage::closing && !is_any_left(&Member::is_consumer)) {
     stage = Stage::no_consumers;
-    ctx.report(Drained{});
+    ctx.report(
+        Drained{is_out_of_patience ? std::optional(ctx.settings<detail::ProgramOptions>().patience) : std::nullopt});
   }
 }
 

@@ -170,6 +170,14 @@ bool Nemesis::plan_paced(Duration now) {
   return fault.has_value();
 }
 
+bool Nemesis::on_exposed(ActorId node, Duration now) {
+  std::optional<Fault> fault = paced_ && now < heal_at_ && aim_odds_ != 0 ? paced_->ambush(node, now) : std::nullopt;
+  if (fault) {
+    schedule(std::move(*fault));
+  }
+  return fault.has_value();
+}
+
 void Nemesis::spare_programs() {
   if (paced_) {
     paced_->spare_programs();
@@ -199,7 +207,7 @@ void Nemesis::on_struck(std::size_t rule) {
 bool Nemesis::plan_after_steps(ActorId actor, Duration now) {
   if (paced_ && paced_->is_in_a_hurry() && aim_odds_ != 0) {
     steps_to_fault_ = 1;
-    return !is_calm_ && !system_->actor(system_->node_of(actor)).placement.reliable && plan_paced(now);
+    return !is_calm_ && paced_->has_begun() && paced_->is_due_after(actor) && plan_paced(now);
   }
   if (faults_left_ == 0) {
     return false;
@@ -225,7 +233,7 @@ bool Nemesis::plan(ActorId suspect, Duration at, std::optional<Duration> lasts) 
   fault.lasts = lasts.value_or(random_.any_magnitude(shortest_magnitude, longest_magnitude_));
 
   std::vector<ActorId> nodes = system_->fallible_nodes();
-  std::erase_if(nodes, [&](ActorId node) { return !(*rules_)[index_of(fault.kind)].may_strike(system_->name(node)); });
+  std::erase_if(nodes, [&](ActorId node) { return !system_->may_strike((*rules_)[index_of(fault.kind)], node); });
   if (nodes.empty()) {
     return false;
   }

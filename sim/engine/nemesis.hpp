@@ -34,6 +34,7 @@ class Nemesis {
     return aim_odds_ != 0 && !is_calm_ && aim(aim_odds_, actor, now);
   }
   bool on_new_probe(ActorId actor, Duration now) { return probe_aim_odds_ != 0 && aim(probe_aim_odds_, actor, now); }
+  bool on_exposed(ActorId node, Duration now);
   void on_work_finished(Duration now);
 
   /// One in how many chances a datagram fault or fault point strikes; 0 for never.

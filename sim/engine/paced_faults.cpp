@@ -1,4 +1,5 @@
 #include "paced_faults.hpp"
+#include <weir/detail/outside.hpp>
 
 namespace weir::detail {
 namespace {
@@ -11,6 +12,8 @@ constexpr auto lasting_magnitudes = std::to_array<std::uint32_t>({18, 19, 19, 20
 constexpr auto paced_clock_speeds = std::to_array<std::uint32_t>({25, 50, 200, 400});
 constexpr std::uint32_t at_once_odds = 5;
 constexpr std::uint32_t longest_hurried_magnitude = 15;  // up to 65 ms
+constexpr Duration least_time_between_ambushes = std::chrono::milliseconds(1500);
+constexpr std::uint32_t failover_odds = 4;
 constexpr auto hurried_skips = std::to_array<std::uint32_t>({1, 1, 2, 4});
 
 }  // namespace
@@ -28,7 +31,7 @@ std::vector<ActorId> PacedFaults::victims_of(std::size_t rule) const {
   const bool strikes_programs = rule == index_of(FaultKind::pause) || (ends_a_program && !spares_programs_);
   std::vector<ActorId> nodes = system_->fallible_nodes();
   std::erase_if(nodes, [&](ActorId node) {
-    return !(*rules_)[rule].may_strike(system_->name(node)) ||
+    return !system_->may_strike((*rules_)[rule], node) ||
            (system_->actor(node).placement.is_program && !strikes_programs);
   });
   return nodes;
@@ -84,7 +87,33 @@ std::optional<Fault> PacedFaults::draw(Duration now) {
   } else if (fault.kind == FaultKind::partition) {
     fault.direction = random_.pick(std::array{Direction::both, Direction::outbound, Direction::inbound});
   }
+  // A cluster shrugs off a short silence.
+  if (const std::optional<Duration> failover = system_->failover_time();
+      failover && !is_hurried && !system_->actor(fault.nodes.front()).placement.is_program &&
+      random_.one_in(failover_odds)) {
+    fault.lasts += *failover;
+  }
   return fault;
+}
+
+// A consumer is killed. A server is cut off until it has been replaced, while clients can still reach it.
+std::optional<Fault> PacedFaults::ambush(ActorId node, Duration now) {
+  const bool is_consumer = system_->actor(node).placement.is_program;
+  const FaultKind kind = is_consumer ? FaultKind::crash : FaultKind::partition;
+  const auto [next, is_first] = next_ambushes_.try_emplace(kind);
+  if (now < next->second || !system_->may_strike((*rules_)[index_of(kind)], node)) {
+    return std::nullopt;
+  }
+  Fault fault{.kind = kind, .nodes = {node}, .at = now + Duration{1}};
+  fault.lasts = random_.any_magnitude(shortest_pause_magnitude, longest_pause_magnitude);
+  if (!is_consumer) {
+    fault.nodes.push_back(system_->find(gateway_name));
+    fault.lasts += system_->failover_time().value_or(Duration{});
+  }
+  // The first chance is passed over, since a program has little in hand when it has only begun.
+  next->second = now + (is_first ? Duration{} : fault.lasts + least_time_between_ambushes) +
+                 Duration{random_.below(static_cast<std::uint32_t>(least_time_between_ambushes.count()))};
+  return is_first ? std::nullopt : std::optional(std::move(fault));
 }
 
 // How a program takes the server's errors shows only in its last life, so those come first.
@@ -103,9 +132,10 @@ void PacedFaults::put_points_first() {
   }
 }
 
-// A fault on a client that has only just connected finds no record to lose.
+// The first waits for a client, whatever the servers do among themselves. The others wait for the servers, since a
+// fault on a client that has only just connected finds no record to lose.
 bool PacedFaults::is_due_after(ActorId actor) const {
-  return !has_begun_ || !system_->actor(system_->node_of(actor)).placement.reliable;
+  return has_begun_ != system_->actor(system_->node_of(actor)).placement.reliable;
 }
 
 bool PacedFaults::follows_at_once(const Fault& last) {

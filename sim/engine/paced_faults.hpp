@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <weir/detail/random.hpp>
 #include <weir/system.hpp>
 
@@ -16,14 +17,18 @@ class PacedFaults {
   /// A program may be done in a moment. So in the first round each fault comes at the servers' next step, and the fault
   /// points wait for its first records.
   [[nodiscard]] bool is_in_a_hurry() const { return is_in_a_hurry_; }
+  [[nodiscard]] bool has_begun() const { return has_begun_; }
   /// Whether the next fault comes on the heels of the last, where most wait until the system is at work again.
   bool follows_at_once(const Fault& last);
-  /// Whether this actor's connect or sync shows that the system is at work.
+  /// Whether this actor's connect, sync or fact shows that the system is at work.
   [[nodiscard]] bool is_due_after(ActorId actor) const;
+  /// Now and then, the fault that costs an exposed node most, at once.
+  std::optional<Fault> ambush(ActorId node, Duration now);
   void spare_programs();
 
  private:
   [[nodiscard]] std::vector<ActorId> victims_of(std::size_t rule) const;
+
   void begin_round();
   void put_points_first();
 
@@ -32,6 +37,7 @@ class PacedFaults {
   Random random_;
   std::uint32_t longest_magnitude_;
   std::vector<std::size_t> round_;  ///< The rules that have not had their turn.
+  std::map<FaultKind, Duration> next_ambushes_;
   bool is_in_a_hurry_;
   bool has_begun_ = false;
   bool spares_programs_ = false;

@@ -48,7 +48,7 @@ struct SimulationState {
     return (nemesis.odds(rule) != 0 || decisions.is_scripted()) && try_strike(rule, actor, subject);
   }
   [[gnu::noinline]] bool try_strike(std::size_t rule, ActorId actor, ValueView subject) {
-    if (is_healed() || !has_room_for(rule) || !(*rules)[rule].may_strike(system->name(system->node_of(actor))) ||
+    if (is_healed() || !has_room_for(rule) || !system->may_strike((*rules)[rule], system->node_of(actor)) ||
         !decisions.one_in(nemesis.odds(rule), actor, Decisions::purpose_of_rule(rule), subject)) {
       return false;
     }

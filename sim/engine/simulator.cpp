@@ -1,5 +1,6 @@
 // The hot path: from an event to its handler, and the handler's effects back into events.
 #include "simulator.hpp"
+#include <weir/detail/outside.hpp>
 
 namespace weir {
 
@@ -279,7 +280,24 @@ void Simulator::aim_at(ActorId actor) {
   }
 }
 
+bool Simulator::paces_faults_by(ValueView fact) {
+  if (const auto* const exposed = fact.get_if<Exposed>()) {
+    if (state_.nemesis.on_exposed(exposed->node, state_.now())) {
+      phases_.set_alarm();
+    }
+    return true;
+  }
+  // A cluster that never syncs shows only by its facts that it is at work.
+  if (system_->failover_time() && !system_->actor(system_->node_of(self())).placement.reliable) {
+    aim_at(self());
+  }
+  return false;
+}
+
 void Simulator::observe(ValueView fact) {
+  if (has_only_forced_points_ && paces_faults_by(fact)) [[unlikely]] {
+    return;
+  }
   if (state_.tracer != nullptr) [[unlikely]] {
     state_.tell_tracer(TraceEvent::Kind::fact, self(), {}, fact);
   }

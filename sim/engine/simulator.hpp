@@ -88,6 +88,8 @@ class Simulator final : public Context, DialSource {
   [[gnu::cold]] void hear(std::string_view property, const Judge& judge);
   void send_start(ActorId actor);
   void aim_at(ActorId actor);
+  /// In a served run. True if the fact is for nothing else.
+  [[gnu::cold]] bool paces_faults_by(ValueView fact);
   void damage_disk(ActorId node, FaultKind kind);
 
   const System* system_;

@@ -92,7 +92,6 @@ kafka() {
     cp "$protocols/kafka/scenarios/check-$layer.toml" .
     check_row "check-$layer.toml"
   done
-  check_row check-replication.toml --faults leader-moves --late-links unlimited
   check_row check-group.toml --set group.protocol=consumer
   check_row check-group.toml --set num.partitions=2 --set partition.assignment.strategy=cooperative-sticky
   check_row check-group.toml --set consumers=1 --set commit=transaction

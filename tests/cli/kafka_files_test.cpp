@@ -209,17 +209,17 @@ TEST_CASE("what is not modelled is a doubt about what it bears on and no more", 
     std::string decided;
   };
   const std::string reading = "--property at-least-once";
-  for (const auto& [key, line, doubted, decided] : std::vector<Case>{
-           {"offsets.retention.minutes", "=60", reading, ""},
-           {"offsets.topic.replication.factor", "=1", reading + " --faults disk-loss", reading + " --faults crash"},
-           {"log.retention.bytes", "=1000", reading, ""},
-           {"zookeeper.connect", "=z:2181", "--faults crash", "--faults disconnect"},
-           {"process.roles", "=broker", "--faults disk-loss", "--faults crash"},
-           {"controlled.shutdown.enable", "=false", "--faults restart", "--faults crash"},
-           {"inter.broker.protocol.version", "=3.6", "--broker-version 3.9", "--broker-version 3.6.2"},
-           {"offsets.made.up", "=1", "", "--harmless offsets.made.up"},
-           {"min.insync.replica", "=2", "", "--harmless min.*"},
-           {"acks", "=0", "", "--harmless acks"}}) {
+  for (const auto& [key, line, doubted, decided] :
+       std::vector<Case>{{"offsets.retention.minutes", "=60", reading, ""},
+
+                         {"log.retention.bytes", "=1000", reading, ""},
+                         {"zookeeper.connect", "=z:2181", "--faults crash", "--faults disconnect"},
+                         {"process.roles", "=broker", "--faults disk-loss", "--faults crash"},
+                         {"controlled.shutdown.enable", "=false", "--faults restart", "--faults crash"},
+                         {"inter.broker.protocol.version", "=3.6", "--broker-version 3.9", "--broker-version 3.6.2"},
+                         {"offsets.made.up", "=1", "", "--harmless offsets.made.up"},
+                         {"min.insync.replica", "=2", "", "--harmless min.*"},
+                         {"acks", "=0", "", "--harmless acks"}}) {
     CAPTURE(key);
     const Files files{{"s.properties", fmt::format("{}{}{}", sound_broker, key, line)},
                       {"c.properties", sound_consumer}};
@@ -229,6 +229,7 @@ TEST_CASE("what is not modelled is a doubt about what it bears on and no more", 
   const auto alone = [](const std::string& line) { return Files{{"s.properties", sound_broker + line}}; };
   CHECK(saying("offsets.retention.minutes", alone("offsets.retention.minutes=60")) == 3);
   CHECK(audit(alone("offsets.retention.minutes=20160")).status == 0);
+  CHECK(setting("offsets.topic.replication.factor", alone("offsets.topic.replication.factor=1")) == "1");
   CHECK(saying("transaction.state.log.min.isr", alone("transaction.state.log.min.isr=1"), "--faults disk-loss") == 3);
   CHECK(saying("by_duration", {{"c.properties", "auto.offset.reset=by_duration:PT1H"}}, reading) == 3);
   CHECK(saying("strategy", {{"c.properties", sound_consumer + std::string("partition.assignment.strategy=a.b.Range")}},

@@ -1,32 +1,13 @@
 // For libFuzzer: whatever comes over a socket, the Zerobus front end may only refuse it.
 #include "front_end.hpp"
 #include "grpc.hpp"
+#include "host.hpp"
 #include "rows/row_reader.hpp"
 
 namespace {
 
 using namespace weir;
 using namespace std::string_literals;
-
-struct Host final : detail::WireHost {
-  void write(detail::SocketId /*socket*/, std::string_view /*bytes*/) override {}
-  void close(detail::SocketId /*socket*/) override { is_open = false; }
-  void reset(detail::SocketId /*socket*/) override { is_open = false; }
-  detail::Endpoint endpoint_of(detail::SocketId /*socket*/, std::uint32_t /*server*/) override { return {}; }
-  void warn(std::string_view /*text*/) override {}
-  void give_up(std::string_view /*why*/) override {}
-  void tell_gateway(ActorId /*program*/, Value /*input*/) override {}
-  void on_table_opened(std::string_view /*table*/) override {}
-  bool has_room_for(std::size_t /*rows*/) override { return true; }
-  std::uint32_t add_row(std::string_view /*table*/, std::string_view /*value*/, std::string_view /*envelope*/,
-                        Records& next_new, std::vector<Records>& originals) override {
-    detail::append_run(originals, next_new);
-    return next_new.first++;
-  }
-  void add_secret(std::string_view /*secret*/) override {}
-
-  bool is_open = true;
-};
 
 std::string frame(char type, char flags, char stream, std::string_view payload) {
   const std::string head{
@@ -47,7 +28,7 @@ std::string opening_of(const std::string& method) {
 }
 
 void talk(const std::string& first, const std::string& second) {
-  Host host;
+  fuzz::Host host;
   const auto wire = zerobus::make_front_end(host);
   const auto hear = [&](auto output) { wire->on_output(ValueView::of(output)); };
   wire->on_accepted({}, {}, 0);

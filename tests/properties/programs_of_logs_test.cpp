@@ -70,6 +70,7 @@ TEST_CASE("a consumer owes an effect for each promised token from the subscripti
   CHECK(after({Processed{tokens(0)}, Drained{}}) ==
         "The record weir-0-1 was stored at offset 1 of partition 0, but never took effect.");
   CHECK(after({Processed{tokens(0)}}) == "nothing to judge");
+  CHECK_CONTAINS(after({Processed{tokens(0)}, Drained{std::chrono::seconds(2)}}), "no new record had come for 2 s");
   CHECK(after({Processed{tokens(0)}, Excused{tokens(1)}, Drained{}}) == "holds");
   CHECK(after({late, too_late, Processed{tokens(1)}, Drained{}}) == "holds");
   CHECK_CONTAINS(after({late, Processed{tokens(1)}, Drained{}}), "weir-0-0 was stored at offset 0 of partition 1");

@@ -1,5 +1,6 @@
 #include <weir/kafka/protocol.hpp>
 
+#include "kafka/messages/admin_requests.hpp"
 #include "kafka/messages/group_requests.hpp"
 #include "kafka/messages/requests.hpp"
 #include "protocols/exchange.hpp"
@@ -15,7 +16,7 @@ constexpr ProducerId writer{ActorId{0}};
 
 /// One record of 100 bytes.
 RecordBatch batch(int sequence, int epoch = 0) {
-  return {.records = Records{{writer.client}, static_cast<std::uint32_t>(sequence)},
+  return {.records = Records{{writer.requester}, static_cast<std::uint32_t>(sequence)},
           .producer = writer,
           .producer_epoch = {epoch},
           .sequence = {sequence},
@@ -35,7 +36,11 @@ Fetch fetch(int offset, std::uint32_t max_bytes = 1000, Duration wait = 10s, int
 }
 FetchResponse fetched(int high_watermark, PooledVector<RecordBatch> batches) {
   const auto bytes = static_cast<std::uint32_t>(100 * batches.size());
-  return {{{.partition = p0, .high_watermark = {high_watermark}, .batches = std::move(batches)}}, bytes};
+  return {{{.partition = p0,
+            .high_watermark = {high_watermark},
+            .batches = std::move(batches),
+            .last_stable_offset = {high_watermark}}},
+          bytes};
 }
 
 TEST_CASE("a Kafka leader's answers") {
@@ -53,7 +58,25 @@ TEST_CASE("a Kafka leader's answers") {
       {"and no longer", three, fetch(3, 1000, 100ms), FetchResponse{}},
       {"a fetch beyond the end", three, fetch(4), FetchResponse{{{p0, OFFSET_OUT_OF_RANGE}}}},
       {"a fetch from a later epoch", {}, fetch(0, 1000, 10s, 1), FetchResponse{{{p0, UNKNOWN_LEADER_EPOCH}}}},
+      {"a fetch with no epoch is not checked", three, fetch(2, 1000, 10s, -1), fetched(3, {stored(2)})},
       {"offsets are listed", three, ListOffsets{{{p0, {0}}}}, ListOffsetsResponse{{{p0, NONE, {0}, {3}, {3}}}}},
+      {"a partition that does not exist",
+       {},
+       Produce{{{Partition{99}, batch(0)}}},
+       ProduceResponse{{{Partition{99}, UNKNOWN_TOPIC_OR_PARTITION}}}},
+      {"an epoch's end", three, OffsetForLeaderEpoch{{{p0, no_epoch, {0}}}},
+       OffsetForLeaderEpochResponse{{{NONE, {{0}, {3}}}}}},
+      {"deleted records are out of range",
+       {produce(batch(0)), DeleteRecords{p0, {1}}},
+       fetch(0),
+       FetchResponse{{{p0, OFFSET_OUT_OF_RANGE}}}},
+      {"a topic is created once", {CreateTopic{{9}}}, CreateTopic{{9}}, AdminResponse{TOPIC_ALREADY_EXISTS}},
+      {"on no more brokers than there are", {}, CreateTopic{{9}, 1, 2}, AdminResponse{INVALID_REPLICATION_FACTOR}},
+      {"or by being asked for", {Metadata{{{9}}}}, CreateTopic{{9}}, AdminResponse{TOPIC_ALREADY_EXISTS}},
+      {"a deleted topic takes no write",
+       {DeleteTopic{Topology::name_of(0)}},
+       produce(batch(0)),
+       refused(UNKNOWN_TOPIC_OR_PARTITION)},
   });
 }
 
@@ -76,8 +99,8 @@ TEST_CASE("a Kafka controller's answers") {
   const auto alter = [](int leader_epoch, int partition_epoch, BrokerSet isr) {
     return AlterPartition{{{p0, {leader_epoch}, {partition_epoch}, isr}}};
   };
-  const auto result = [](Error error, int partition_epoch, BrokerSet isr) {
-    return AlterPartitionResponse{{{p0, error, {BrokerId{0}, {0}, {partition_epoch}, isr}}}};
+  const auto result = [&](Error error, int partition_epoch, BrokerSet isr) {
+    return AlterPartitionResponse{{{p0, error, {BrokerId{0}, {0}, {partition_epoch}, isr, {all}}}}};
   };
   AlterPartition rejoin = alter(0, 0, all);
   rejoin.changes.front().joining = {{BrokerId{2}, BrokerEpoch{7}}};
@@ -89,70 +112,105 @@ TEST_CASE("a Kafka controller's answers") {
   });
 }
 
+/// The actor that a table's requests come from, which the ids that a server gives are named after.
+ActorId peer_of(const ServerUnderTest& server) { return server.with_peer().ids().back(); }
+
 TEST_CASE("a Kafka group coordinator's answers") {
-  const MemberId one{ActorId{0}};
-  const MemberId two{ActorId{1}};
-  const auto join = [](MemberId member, Duration session = 45s, Duration rebalance = 5min) {
-    return JoinGroup{{member, 1}, session, rebalance};
+  const ServerUnderTest server{&protocol(),
+                               "group-coordinator-0",
+                               Manner::connection_each,
+                               {{"group.initial.rebalance.delay.ms", "0"}, {"group.min.session.timeout.ms", "100"}}};
+  const Name group{7};
+  const Name range{8};
+  const Name bytes{9};
+  const Name instance{10};
+  const MemberId one{peer_of(server)};
+  const MemberId two{peer_of(server), 0, 1};
+  const auto join = [&](Duration session = 45s, Duration rebalance = 5min, Name as = {}) {
+    return JoinGroup{{.group = group, .instance = as}, {{range, bytes}}, session, rebalance, first_free_name, false};
   };
-  const SyncGroup sync{{one, {1}}, {{one, {p0}}}};
-  const Heartbeat beat{{one, {1}}};
-  const std::vector<Value> stable{join(one), sync};
-  const OffsetCommit commit{{one, {1}}, {{p0, {5}}}};
-  const MemberId fixed{.instance = ActorId{0}, .is_static = true};
-  const MemberId returned{.instance = ActorId{0}, .incarnation = 1, .is_static = true};
-  const ConsumerGroupHeartbeat arrive{{one}, {}, 5min};
-  ServerUnderTest{
-      &protocol(), "group-coordinator", Manner::connection_each, {{"group.initial.rebalance.delay.ms", "0"}}}
-      .check({
-          {"the first member leads", {}, join(one), JoinGroupResponse{NONE, {1}, {{one, 1}}}},
-          {"its assignment comes back", {join(one)}, sync, SyncGroupResponse{NONE, {1}, {p0}}},
-          {"a session lasts as long as its member asked", stable, beat, HeartbeatResponse{}},
-          {"and no longer", {join(one, 100ms)}, beat, HeartbeatResponse{UNKNOWN_MEMBER_ID}},
-          {"a newcomer waits for the others", stable, join(two, 45s, 100ms), {}},
-          {"as long as the most patient asked",
-           {join(one, 45s, 100ms), sync},
-           join(two, 45s, 200ms),
-           JoinGroupResponse{NONE, {2}, {{two, 1}}}},
-          {"they hear of it by a heartbeat",
-           {join(one), sync, join(two)},
-           beat,
-           HeartbeatResponse{REBALANCE_IN_PROGRESS}},
-          {"a commit waits for the assignment", {join(one)}, commit, OffsetCommitResponse{REBALANCE_IN_PROGRESS}},
-          {"another generation cannot commit", stable, OffsetCommit{{one, {2}}},
-           OffsetCommitResponse{ILLEGAL_GENERATION}},
-          {"a commit is kept", {join(one), sync, commit}, OffsetFetch{{p0}}, OffsetFetchResponse{NONE, {{p0, {5}}}}},
-          {"a static member's return fences its former self",
-           {join(fixed), join(returned)},
-           Heartbeat{{fixed, {1}}},
-           HeartbeatResponse{FENCED_INSTANCE_ID}},
-          {"under KIP-848 the coordinator assigns", {}, arrive, ConsumerGroupHeartbeatResponse{NONE, {1}, {p0}}},
-          {"and fences an epoch that it did not give",
-           {arrive},
-           ConsumerGroupHeartbeat{{one, {9}}},
-           ConsumerGroupHeartbeatResponse{FENCED_MEMBER_EPOCH}},
-      });
+  const auto leads = [&](MemberId member, int generation) {
+    return JoinGroupResponse{NONE, member, {generation}, member, range, {{member, {}, bytes}}};
+  };
+  const GroupMetadata first{group, one, {1}};
+  const SyncGroup sync{first, {{one, bytes}}};
+  const std::vector<Value> stable{join(), sync};
+  const OffsetCommit commit{first, {{p0, {5}}}};
+  const ConsumerGroupHeartbeat arrive{{group, one}, {}, 5min, std::vector{Topology::name_of(0)}};
+  server.check({
+      {"the first member leads", {}, join(), leads(one, 1)},
+      {"a newer client is given its id first",
+       {},
+       JoinGroup{{group}, {{range, bytes}}, 45s},
+       JoinGroupResponse{MEMBER_ID_REQUIRED, one}},
+      {"members must share a protocol", stable, JoinGroup{{group}, {{bytes, bytes}}, 45s},
+       JoinGroupResponse{INCONSISTENT_GROUP_PROTOCOL}},
+      {"a session has its bounds", {}, join(1ms), JoinGroupResponse{INVALID_SESSION_TIMEOUT}},
+      {"an assignment comes back unread", {join()}, sync, SyncGroupResponse{NONE, {1}, bytes, first_free_name, range}},
+      {"a session lasts as long as its member asked", stable, Heartbeat{first}, HeartbeatResponse{}},
+      {"and no longer", {join(100ms)}, Heartbeat{first}, HeartbeatResponse{UNKNOWN_MEMBER_ID}},
+      {"a newcomer waits for the others", stable, join(45s, 100ms), {}},
+      {"as long as the most patient asked", {join(45s, 500ms), sync}, join(45s, 200ms), {}},
+      {"and no longer than that",
+       {join(45s, 500ms), sync, join(45s, 500ms), Heartbeat{first}},
+       Heartbeat{{group, two, {2}}},
+       HeartbeatResponse{}},
+      {"they hear of it by a heartbeat",
+       {join(), sync, join()},
+       Heartbeat{first},
+       HeartbeatResponse{REBALANCE_IN_PROGRESS}},
+      {"a commit waits for the assignment", {join()}, commit, OffsetCommitResponse{REBALANCE_IN_PROGRESS}},
+      {"another generation cannot commit", stable, OffsetCommit{{group, one, {2}}},
+       OffsetCommitResponse{ILLEGAL_GENERATION}},
+      {"a commit is kept", {join(), sync, commit}, OffsetFetch{{group}}, OffsetFetchResponse{NONE, {{p0, {5}}}}},
+      {"for its group alone",
+       {join(), sync, commit},
+       OffsetFetch{{Name{11}}, Partitions{p0}},
+       OffsetFetchResponse{NONE, {{p0, unknown_offset}}}},
+      {"a group with members is not deleted", stable, DeleteGroup{group}, GroupResponse{NON_EMPTY_GROUP}},
+      {"a static member's return fences its former self",
+       {join(45s, 5min, instance), join(45s, 5min, instance)},
+       Heartbeat{{group, one, {1}, instance}},
+       HeartbeatResponse{FENCED_INSTANCE_ID}},
+      {"under KIP-848 the coordinator assigns", {}, arrive, ConsumerGroupHeartbeatResponse{NONE, {1}, Partitions{p0}}},
+      {"and fences an epoch that it did not give",
+       {arrive},
+       ConsumerGroupHeartbeat{{group, one, {9}}},
+       ConsumerGroupHeartbeatResponse{FENCED_MEMBER_EPOCH}},
+  });
+  ServerUnderTest{&protocol(), "group-coordinator-0", Manner::connection_each, {{"brokers", "2"}}}.check({
+      {"only the leader of the group's partition coordinates it", {}, join(), JoinGroupResponse{NOT_COORDINATOR}},
+  });
 }
 
 TEST_CASE("a Kafka transaction coordinator's answers") {
-  const InitProducerId init{writer, 1min};
-  const AddPartitionsToTxn add{writer, {0}, {p0}};
-  const EndTxn commit{writer, {0}, true};
-  const Pins transactional{{"transactional.id", "each"}};
-  ServerUnderTest{&protocol(), "txn-coordinator", Manner::connection_each, transactional}.check({
-      {"each start raises the epoch", {init}, init, TxnResponse{NONE, {1}}},
-      {"and fences the one before", {init, init}, add, TxnResponse{PRODUCER_FENCED, {0}}},
+  // The modelled producer has a transactional id of its own.
+  const ServerUnderTest server{
+      &protocol(), "txn-coordinator-0", Manner::connection_each, {{"transactional.id", "each"}}};
+  const Name name{99};
+  const ProducerId id{peer_of(server)};
+  const Transactor self{name, id, {0}};
+  const InitProducerId init{{name}, 1min};
+  const AddPartitionsToTxn add{self, {p0}};
+  const EndTxn commit{self, true, true};
+  server.check({
+      {"the cluster gives the id", {}, init, TxnResponse{NONE, {0}, id}},
+      {"each start raises the epoch", {init}, init, TxnResponse{NONE, {1}, id}},
+      {"and fences the one before", {init, init}, add, TxnResponse{PRODUCER_FENCED, {0}, id}},
+      {"another id is refused", {init}, EndTxn{{name, writer}}, TxnResponse{INVALID_PRODUCER_ID_MAPPING}},
+      {"a timeout has its bound", {}, InitProducerId{{name}, 1h}, TxnResponse{INVALID_TRANSACTION_TIMEOUT}},
       {"an open transaction is aborted first", {init, add}, init, TxnResponse{CONCURRENT_TRANSACTIONS}},
       {"a verification adds nothing",
        {init},
-       AddPartitionsToTxn{writer, {0}, {p0}, true},
-       TxnResponse{INVALID_TXN_STATE}},
+       AddPartitionsToTxn{self, {p0}, true},
+       TxnResponse{INVALID_TXN_STATE, {0}, id}},
       {"nothing cannot be committed", {init}, commit, TxnResponse{INVALID_TXN_STATE}},
-      {"a decision raises the epoch", {init, add}, commit, TxnResponse{NONE, {1}}},
-      {"it can be asked for again", {init, add, commit}, commit, TxnResponse{NONE, {1}}},
-      {"but not reversed", {init, add, commit}, EndTxn{writer, {0}, false}, TxnResponse{INVALID_TXN_STATE}},
+      {"a decision raises the epoch", {init, add}, commit, TxnResponse{NONE, {1}, id}},
+      {"but not under version 1", {init, add}, EndTxn{self, true}, TxnResponse{NONE, {0}, id}},
+      {"it can be asked for again", {init, add, commit}, commit, TxnResponse{NONE, {1}, id}},
+      {"but not reversed", {init, add, commit}, EndTxn{self, false, true}, TxnResponse{INVALID_TXN_STATE}},
       {"a transaction lasts as long as its producer asked",
-       {InitProducerId{writer, 100ms}, add},
+       {InitProducerId{{name}, 100ms}, add},
        commit,
        TxnResponse{PRODUCER_FENCED}},
   });

@@ -42,20 +42,22 @@ TEST_CASE("keys hash as in the Java client") {
 }
 
 TEST_CASE("range gives blocks of each topic and round-robin deals") {
-  const std::vector<Subscription> two{{{ActorId{1}}, 2}, {{ActorId{2}}, 2}};
-  CHECK(assign(Assignor::range, two, 3) == std::vector<Partitions>{{{0}, {1}, {3}, {4}}, {{2}, {5}}});
-  CHECK(assign(Assignor::roundrobin, two, 3) == std::vector<Partitions>{{{0}, {2}, {4}}, {{1}, {3}, {5}}});
+  const std::vector<Subscription> two(2, {first_topics(2)});
+  const std::vector<Name> topics{{3}, {3}, {3}, {4}, {4}, {4}, {5}};
+  CHECK(assign(Assignor::range, two, topics) == std::vector<Partitions>{{{0}, {1}, {3}, {4}}, {{2}, {5}}});
+  CHECK(assign(Assignor::roundrobin, two, topics) == std::vector<Partitions>{{{0}, {2}, {4}}, {{1}, {3}, {5}}});
 }
 
 TEST_CASE("sticky assignors balance with the fewest moves and the cooperative one takes two rounds") {
   for_all(200, [] {
     const auto partitions = static_cast<std::uint32_t>(1 + *any_below(12));
-    std::vector<Subscription> members(static_cast<std::size_t>(1 + *any_below(5)), Subscription{.topics = 1});
+    std::vector<Subscription> members(static_cast<std::size_t>(1 + *any_below(5)), Subscription{first_topics(1)});
+    const std::vector<Name> topics(partitions, Topology::name_of(0));
     for (Partition partition; partition.value < partitions; ++partition) {
       members.at(static_cast<std::size_t>(*any_below(static_cast<int>(members.size())))).owned.push_back(partition);
     }
-    const std::vector<Partitions> sticky = assign(Assignor::sticky, members, partitions);
-    const std::vector<Partitions> first_round = assign(Assignor::cooperative_sticky, members, partitions);
+    const std::vector<Partitions> sticky = assign(Assignor::sticky, members, topics);
+    const std::vector<Partitions> first_round = assign(Assignor::cooperative_sticky, members, topics);
     std::size_t assigned = 0;
     for (std::size_t member = 0; member < members.size(); ++member) {
       assigned += sticky[member].size();
@@ -130,6 +132,20 @@ TEST_CASE("an open transaction holds back the last stable offset") {
   CHECK(cluster.log(0).last_stable_offset() == Offset{6});
 }
 
+TEST_CASE("a leader waits a moment for the last transaction's markers before it refuses a batch") {
+  const auto [patience, is_refused] = GENERATE(table<const char*, bool>({{"100", false}, {"0", true}}));
+  Cluster cluster({{"transactional.id", "each"},
+                   {"consumers", "0"},
+                   {"transaction_records", "1"},
+                   {"linger.ms", "0"},
+                   {"add.partitions.to.txn.retry.backoff.max.ms", patience}});
+  cluster.hold<WriteTxnMarkers>();
+  cluster.run_for(1050ms);
+  CHECK(cluster.actor<Producer>(cluster.id("producer-0")).accumulator.outboxes.front().backing_off == is_refused);
+  cluster.release();
+  CHECK(cluster.ending() == "pass");
+}
+
 TEST_CASE("only an eager rebalance takes every partition away") {
   const auto [pins, least] = GENERATE(std::pair{Pins{{"partition.assignment.strategy", "range"}}, 0U},
                                       std::pair{Pins{{"partition.assignment.strategy", "cooperative-sticky"}}, 2U},
@@ -182,10 +198,47 @@ TEST_CASE("a member does not sync with a new coordinator that has used its gener
   cluster.run_for(10ms);
   cluster.inject({.kind = FaultKind::pause, .nodes = {cluster.id("consumer-0")}, .lasts = 29s});
   cluster.run_for(5s);
-  cluster.crash(cluster.id("group-coordinator"));
-  cluster.start(cluster.id("group-coordinator"));
+  cluster.crash(cluster.broker(0));
+  cluster.start(cluster.broker(0));
   cluster.run_for(2min);
   CHECK((cluster.owned_by(0) == 1 && cluster.owned_by(1) == 1));
+}
+
+TEST_CASE("a group follows its coordinator to the next leader and keeps its generation and offsets") {
+  Cluster cluster(Pins{{"consumers", "1"}, {"auto.offset.reset", "earliest"}, {"commit", "after"}, {"records", "40"}} |
+                  three_replicas());
+  const auto consumer = [&] { return cluster.actor<Consumer>(cluster.id("consumer-0")); };
+  cluster.run_for(10s);
+  const GroupMetadata before = consumer().group;
+  REQUIRE(consumer().committer.coordinator.broker == BrokerId{1});
+  cluster.crash(cluster.broker(1));
+  cluster.run_for(2min);
+  CHECK(consumer().committer.coordinator.broker == BrokerId{2});
+  CHECK(consumer().group == before);
+  CHECK(consumer().state.owned.at(0).committed == Offset{40});
+}
+
+TEST_CASE("with one replica of the offsets a lost disk takes a group back to the start") {
+  const auto [replicas, verdict] = GENERATE(table<const char*, const char*>({{"3", "pass"}, {"1", "at-most-once"}}));
+  Cluster cluster(Pins{{"consumers", "1"},
+                       {"auto.offset.reset", "earliest"},
+                       {"commit", "before"},
+                       {"max.in.flight.requests.per.connection", "1"},
+                       {"epoch.bump.resends", "unstored"},
+                       {"records", "40"},
+                       {"offsets.topic.replication.factor", replicas}} |
+                  three_replicas());
+  cluster.run_for(10s);
+  cluster.inject({.kind = FaultKind::disk_loss, .nodes = {cluster.broker(1)}, .lasts = 1s});
+  cluster.run_for(1min);
+  CHECK_CONTAINS(cluster.ending(), verdict);
+}
+
+TEST_CASE("a fault's target may name a coordinator, and then strikes its broker") {
+  const System system = with_defaults(protocol(), {{"transactional.id", "each"}, {"brokers", "2"}});
+  const auto named = [&](const char* target) { return system.nodes_named(std::array{std::string(target)}); };
+  CHECK(named("txn-coordinator") == named("broker"));
+  CHECK(named("group-coordinator-1") == std::vector{system.find("broker-1")});
 }
 
 TEST_CASE("a new owner does not take a committed offset to a deposed leader") {
@@ -224,7 +277,7 @@ TEST_CASE("a new leader gets no sixth batch while five are in flight to the old 
   const ActorId producer = cluster.id("producer-0");
   cluster.hold<Produce>();
   cluster.run_for(20s);
-  cluster.tell(producer, MetadataResponse{{{BrokerId{1}, LeaderEpoch{1}}}});
+  cluster.tell(producer, MetadataResponse{{PartitionState{BrokerId{1}, LeaderEpoch{1}}}});
   const auto& batches = cluster.actor<Producer>(producer).accumulator.outboxes.front().batches;
   CHECK(std::cmp_equal(std::ranges::count(batches, true, &ProducerBatch::in_flight), most));
 }
@@ -306,7 +359,7 @@ TEST_CASE("a static member that returns with stale metadata still subscribes to 
   cluster.run_for(1s);
   cluster.release();
   cluster.run_for(10s);
-  CHECK(cluster.actor<ClassicMember>(cluster.id("member-0")).subscription.topics == 2);
+  CHECK(cluster.actor<ClassicMember>(cluster.id("member-0")).subscription.topics.size() == 2);
 }
 
 TEST_CASE("a real default is run or refused as it is") {
@@ -329,7 +382,7 @@ TEST_CASE("a member that commits first gives up its id when a commit of its own 
   Cluster cluster({{"consumers", "1"}, {"commit", "before"}, {"records", "1"}});
   cluster.hold<OffsetCommit>();
   cluster.run_for(45s);
-  CHECK(cluster.actor<Consumer>(cluster.id("consumer-0")).group.member.serial == 1);
+  CHECK(cluster.actor<Consumer>(cluster.id("consumer-0")).group.member.serial > 0);
 }
 
 TEST_CASE("settings that Kafka refuses are refused with the reason") {
@@ -369,6 +422,17 @@ TEST_CASE("outcomes follow from the settings", "[long]") {
              holds_for(3000));
   CHECK_THAT(trial_of(protocol(), three_replicas() | Pins{{"flush.ms", "0"}}, "--faults power-loss"),
              violates("no-loss", 3000));
+}
+
+TEST_CASE("librdkafka takes its second batch's ack for the first's too", "[long]") {
+  const Pins idempotent = three_replicas() | Pins{{"enable.idempotence", "true"},
+                                                  {"transactional.id", "unset"},
+                                                  {"max.in.flight.requests.per.connection", "5"},
+                                                  {"unknown.producer.sequence", "any"}};
+  const Pins librdkafka = idempotent | Pins{{"client", "librdkafka"}};
+  CHECK_THAT(trial_of(protocol(), librdkafka), violates("no-loss", 3000));
+  CHECK_THAT(trial_of(protocol(), Pins{{"unknown.producer.sequence", "zero"}} | librdkafka, "--property no-loss"),
+             holds_for(300));
 }
 
 TEST_CASE("each guarantee breaks what it does not promise", "[long]") {

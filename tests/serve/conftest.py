@@ -8,6 +8,7 @@ import textwrap
 from pathlib import Path
 
 import pytest
+from kafka import Cluster
 from wire import Connection
 
 WEIR = os.environ["WEIR"]
@@ -89,3 +90,18 @@ def serve():
     for server in servers:
         server.process.kill()
         server.process.wait()
+
+
+@pytest.fixture
+def kafka():
+    """Starts a cluster in the background, without faults."""
+    clusters = []
+
+    def start(*words):
+        clusters.append(Cluster(words))
+        return clusters[-1]
+
+    yield start
+    for cluster in clusters:
+        cluster.process.kill()
+        cluster.process.wait()

@@ -56,7 +56,7 @@ TEST_CASE("a run that has not drained, or whose consumer never connected, accuse
   const Shell shell;
   const Output early = served({"--consumer", follower("sleep 99"), "--time=500ms", "--set=drain_ms=60000"});
   CHECK(early.status == 3);
-  CHECK_CONTAINS(early.out, "consumer-0 had not drained");
+  CHECK_CONTAINS(early.out, "consumer-0 had not read everything");
   const Output absent = served({"--consumer", follower("head -1"), "--consumer",
                                 script("echo warn No SASL. >&3; echo warn No SASL. >&3; sleep 99")});
   CHECK(absent.status == 3);

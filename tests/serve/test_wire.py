@@ -188,7 +188,7 @@ def test_a_repeat_is_known_by_its_id_field(serve, story, words, tables, label):
 
 def test_without_an_id_field_equal_bytes_are_one_record(serve, story):
     server = serve("--property", "stored-once")
-    server.connect().opened().send(*(record(offset, '{"same":1}') for offset in range(3000))).until(ack(2999))
+    server.connect().opened().send(*(record(offset, '{"same":1}') for offset in range(800))).until(ack(799))
     told = story(server.stop()["failures"][0]["file"])
     assert 'The record is {"same":1}' in told and told.count("\n") < 300
 

@@ -86,7 +86,7 @@ ConfigImport::ConfigImport(const Protocol& protocol, const ImportRequest& reques
 }
 
 void ConfigImport::add(std::string_view role, ConfigEntry entry, int rank) {
-  if (protocol_->wire != nullptr && (role == "producer" || role == "consumer" || role == "client")) {
+  if (is_served() && (role == "producer" || role == "consumer" || role == "client")) {
     refuse(entry.where,
            fmt::format("this is a setting of the {}, which is the program's own affair; give only the servers' files",
                        role));
@@ -207,7 +207,7 @@ void ConfigImport::force(std::string_view setting, std::string value, std::strin
 }
 
 void ConfigImport::cap(std::string_view setting, std::int64_t most) {
-  if (value(setting) > most && !flag(setting) && protocol_->wire == nullptr) {
+  if (value(setting) > most && !flag(setting) && !is_served()) {
     force(setting, std::to_string(most),
           fmt::format("fewer than the {}{} at {}, for speed", value(setting),
                       beyond_the_model_.contains(setting) ? " or more" : "",

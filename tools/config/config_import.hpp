@@ -72,6 +72,10 @@ class ConfigImport {
   /// To be called after each file. Refuses one that had nothing of this system.
   void require_recognised(const ConfigFile& file, bool is_known = false);
 
+  [[nodiscard]] bool is_served() const { return protocol_->wire != nullptr; }
+  [[nodiscard]] bool has_setting(std::string_view name) const {
+    return std::ranges::count(protocol_->settings, name, &Setting::name) > 0;
+  }
   [[nodiscard]] bool has(std::string_view role) const;
   [[nodiscard]] bool has(std::string_view role, std::string_view key) const;
   [[nodiscard]] ConfigDocument entries_of(std::string_view role) const;

@@ -53,6 +53,18 @@ std::optional<std::string> Identities::id_of(std::string_view json) const {
                                                                    : std::nullopt;
 }
 
+const Identities::Known& Identities::known_as(const Hash& hash, Records& next_new) {
+  for (auto key = static_cast<std::uint32_t>(hash.first);; ++key) {
+    const auto [place, is_new] = places_.try_emplace(key, static_cast<std::uint32_t>(known_.size()));
+    if (is_new) {
+      return known_.emplace_back(Known{hash, next_new.stream, next_new.first++, rows_.size()});
+    }
+    if (known_[place->second].hash == hash) {
+      return known_[place->second];
+    }
+  }
+}
+
 std::uint32_t Identities::add(std::string_view table, std::string_view value, std::string_view envelope,
                               Records& next_new, std::vector<Records>& originals) {
   // A table of errors or for an audit may name a record without having it.
@@ -72,20 +84,18 @@ std::uint32_t Identities::add(std::string_view table, std::string_view value, st
   const XXH64_hash_t seed =
       id || envelope.empty() ? of_table : XXH3_64bits_withSeed(envelope.data(), envelope.size(), of_table);
   const XXH128_hash_t hash = XXH3_128bits_withSeed(identity.data(), identity.size(), seed);
-  const auto [entry, is_new] =
-      known_.try_emplace(Hash{hash.low64, hash.high64}, Known{next_new.stream, next_new.first, rows_.size()});
-  detail::append_run(originals, {entry->second.stream, entry->second.number});
-  next_new.first += is_new ? 1U : 0U;
+  const Known& known = known_as({hash.low64, hash.high64}, next_new);
+  detail::append_run(originals, {known.stream, known.number});
   return rows_.add(options_.keeps_whole_rows ? value : identity.substr(0, longest_label + 1));
 }
 
 std::string Identities::label_of(const Records& record) {
   const auto entry = std::ranges::find_if(
-      known_, [&](const auto& one) { return one.second.stream == record.stream && one.second.number == record.first; });
+      known_, [&](const Known& one) { return one.stream == record.stream && one.number == record.first; });
   if (entry == known_.end()) {
     return "";
   }
-  std::string text = rows_.read(entry->second.row);
+  std::string text = rows_.read(entry->row);
   text.pop_back();
   text = options_.keeps_whole_rows ? id_of(text).value_or(text) : text;
   const bool is_id = !text.starts_with('{') && !options_.id_field.empty();

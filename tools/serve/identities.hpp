@@ -40,19 +40,23 @@ class Identities {
  private:
   using Hash = std::pair<std::uint64_t, std::uint64_t>;
   struct Known {
+    Hash hash;
     StreamId stream;
     std::uint32_t number = 0;
     std::uint32_t row = 0;
   };
 
   bool add_tokens(std::string_view text, std::vector<Records>& originals);
+  const Known& known_as(const Hash& hash, Records& next_new);
   [[nodiscard]] std::string doubt_of_tokens() const;
   [[nodiscard]] std::optional<std::string> id_of(std::string_view json) const;
 
   Options options_;
   RowFile rows_;
   std::vector<bool> has_arrived_;  ///< By producer: any of its tokens.
-  boost::unordered_flat_map<Hash, Known> known_;
+  std::deque<Known> known_;
+  /// By the first free key from a part of the hash on. Whole entries here would miss the cache at twice the cost.
+  boost::unordered_flat_map<std::uint32_t, std::uint32_t> places_;
   bool is_topic_used_ = false;
   std::set<std::string, std::less<>> tables_with_tokens_;
   std::uint64_t of_producers_without_ = 0;

@@ -112,6 +112,10 @@ void Runner::hear_effects() {
         plan_.tokens.find(is_meant_for_weir(line) ? without_colours(line.text) : "");
     effects_ += records.size();
     for (const auto& [stream, first, count] : records) {
+      // A consumer that empties its buffer when it is asked to end has time for all of it.
+      if (processed_.insert_one({stream, first}) && life_.kill_at && have_faults_stopped_) {
+        life_.kill_at = run_->now() + time_to_terminate;
+      }
       if (!runs.empty() && runs.back().rank == stream.number && runs.back().first + runs.back().count == first) {
         ++runs.back().count;
       } else {

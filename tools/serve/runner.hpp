@@ -7,6 +7,7 @@
 #include <weir/formats/notices.hpp>
 #include <weir/host/process.hpp>
 
+#include <weir/detail/record_bits.hpp>
 #include "sayings.hpp"
 #include "token_finder.hpp"
 
@@ -93,6 +94,7 @@ class Runner {
   std::string last_line_;
   std::size_t printed_bytes_ = 0;
   std::uint64_t effects_ = 0;
+  detail::RecordBits processed_;
   std::uint32_t lives_ = 0;
   std::uint32_t failures_ = 0;
   bool have_faults_stopped_ = false;

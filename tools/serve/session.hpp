@@ -31,6 +31,7 @@ class Session final : detail::WireHost {
   void write(detail::SocketId socket, std::string_view bytes) override { sockets_.write(socket, bytes); }
   void close(detail::SocketId socket) override { sockets_.close(socket); }
   void reset(detail::SocketId socket) override { sockets_.reset(socket); }
+  void mute(detail::SocketId socket, bool is_muted) override { sockets_.mute(socket, is_muted); }
   detail::Endpoint endpoint_of(detail::SocketId socket, std::uint32_t server) override {
     return {sockets_.local_host(socket), site_->port_of(sockets_.program_of(socket), server)};
   }

@@ -69,7 +69,7 @@ void Session::look_for_unfinished_work() {
     if (!runner.last_heard()) {
       note_trouble(runner, "had not connected to {address} when Weir stopped");
     } else if (!runner.is_done() && !run_.has_ended()) {
-      note_trouble(runner, runner.is(Program::Role::consumer) ? "had not drained {topic} and ended when Weir stopped"
+      note_trouble(runner, runner.is(Program::Role::consumer) ? "had not read everything and ended when Weir stopped"
                                                               : "had not finished when Weir stopped");
     } else if (runner.has_failed_unprovoked()) {
       note_trouble(runner, "failed although no fault struck, and never ended well");

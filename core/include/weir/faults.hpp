@@ -100,9 +100,7 @@ struct FaultRule {
   const FaultPoint* fault = nullptr;
   bool allowed = false;
   std::optional<std::uint32_t> count;
-  std::vector<std::string> targets;  ///< Nodes by name; "client" also means "client-0". Empty: all.
-
-  [[nodiscard]] bool may_strike(std::string_view node) const;
+  std::vector<std::string> targets;  ///< Nodes, each by any actor on it; "client" also means "client-0". Empty: all.
 };
 
 /// A rule for each FaultKind, then one for each of the protocol's fault points.

@@ -181,6 +181,9 @@ class System {
     patience_ = of_read_back;
   }
 
+  /// How long the served cluster takes to replace a node that has fallen silent. Some paced faults outlast that.
+  void set_failover_time(Duration time) { failover_time_ = time; }
+
   void set_timeline(std::vector<Incident> timeline) { timeline_ = std::move(timeline); }
   /// A simulation draws only these of the allowed faults, if any of them is allowed.
   void focus_on(std::vector<std::string_view> faults) { focus_ = std::move(faults); }
@@ -203,6 +206,11 @@ class System {
   [[nodiscard]] ActorId node_of(ActorId id) const { return actors_[id.index].node; }
   /// The nodes that faults can strike.
   [[nodiscard]] std::vector<ActorId> fallible_nodes() const;
+  /// A node goes by the name of any actor on it.
+  [[nodiscard]] bool is_named(ActorId node, std::span<const std::string> targets) const;
+  [[nodiscard]] bool may_strike(const FaultRule& rule, ActorId node) const {
+    return rule.allowed && (rule.targets.empty() || is_named(node, rule.targets));
+  }
   [[nodiscard]] std::vector<ActorId> nodes_named(std::span<const std::string> targets) const;
   [[nodiscard]] std::vector<ActorId> actors_on(ActorId node) const;
   [[nodiscard]] std::span<const Route> routes() const { return routes_; }
@@ -214,6 +222,7 @@ class System {
   [[nodiscard]] std::span<const std::string_view> assumptions() const { return assumptions_; }
   [[nodiscard]] std::uint16_t variants() const { return variants_; }
   [[nodiscard]] std::optional<std::uint64_t> event_limit() const { return event_limit_; }
+  [[nodiscard]] std::optional<Duration> failover_time() const { return failover_time_; }
   [[nodiscard]] bool is_served() const { return is_served_; }
   [[nodiscard]] bool checks_progress() const { return checks_progress_; }
   /// Assertions are always checked, but a report lists them only if they were asked for by name.
@@ -243,6 +252,7 @@ class System {
   std::vector<detail::Configured> settings_;
   std::uint16_t variants_ = 1;
   std::optional<std::uint64_t> event_limit_;
+  std::optional<Duration> failover_time_;
   bool is_served_ = false;
   bool checks_progress_ = false;
   bool reports_assertions_ = false;

@@ -9,10 +9,14 @@ namespace weir::programs {
 // The read-back comes after all else. Only a token can be seen to take effect.
 void AtLeastOnce::on(Judge& judge, const Stored& stored) {
   const auto& [stream, first, count] = stored.originals;
-  if (!has_drained || stream.incarnation != StreamId::of_tokens) {
+  if (!drained || stream.incarnation != StreamId::of_tokens) {
     return;
   }
   const Position start = starts[stored.log];
+  const std::string how_it_ended = drained->out_of_patience
+                                       ? " Weir stopped the programs once no new record had come for " +
+                                             detail::duration_text(*drained->out_of_patience) + " (patience_ms)."
+                                       : "";
   for (std::uint32_t place = 0; place < count && !judge.violation(); ++place) {
     const Records record{stream, first + place};
     if (stored.position + place < start || !promised.contains(record) || excused.contains(record)) {
@@ -20,8 +24,8 @@ void AtLeastOnce::on(Judge& judge, const Stored& stored) {
     }
     judge.exercised();
     if (!processed.contains(record)) {
-      monitors::accuse(judge, "The {} was stored at {}, but never took effect.", record,
-                       place_text(Store::partitions, stored.log, stored.position + place));
+      monitors::accuse(judge, "The {} was stored at {}, but never took effect.{}", record,
+                       place_text(Store::partitions, stored.log, stored.position + place), how_it_ended);
     }
   }
 }

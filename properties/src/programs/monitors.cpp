@@ -31,8 +31,11 @@ void StoredOnce::on(Judge& judge, const Stored& stored) {
   for (std::uint32_t place = 0; place < count && !judge.violation(); ++place) {
     judge.exercised();
     if (!found.insert_one({stream, first + place})) {
-      monitors::accuse(judge, "A second copy of {} is stored at {}.", monitors::RecordName{stream, first + place},
-                       place_text(store, stored.log, stored.position + place));
+      const bool was_fed_again = stream.incarnation == StreamId::of_tokens && lives[stream.owner] > 1;
+      monitors::accuse(
+          judge, "A second copy of {} is stored at {}.{}", monitors::RecordName{stream, first + place},
+          place_text(store, stored.log, stored.position + place),
+          std::string(was_fed_again ? " Its producer was restarted, and fed again what it had not reported." : ""));
     }
   }
 }

@@ -11,10 +11,25 @@ Duration rebalance_request_timeout(const Context& ctx) {
   return std::max(network_config(ctx).request_timeout, consumer_config(ctx).max_poll_interval + margin);
 }
 
+// The leader's part.
+std::vector<std::pair<MemberId, MemberAssignment>> assign_to(const Context& ctx,
+                                                             std::span<const JoinGroupResponse::Member> members) {
+  std::vector<Subscription> subscriptions;
+  std::ranges::transform(members, std::back_inserter(subscriptions),
+                         [](const JoinGroupResponse::Member& one) { return std::get<Subscription>(one.metadata); });
+  std::vector<Name> topics;
+  std::ranges::transform(cluster(ctx).first_partitions, std::back_inserter(topics), &PartitionState::topic);
+  std::vector<std::pair<MemberId, MemberAssignment>> assignments;
+  for (Partitions& partitions : assign(consumer_config(ctx).assignor, subscriptions, topics)) {
+    assignments.emplace_back(members[assignments.size()].id, std::move(partitions));
+  }
+  return assignments;
+}
+
 }  // namespace
 
 void ClassicMember::on(Context& ctx, const Subscribe& subscribe) {
-  subscription.topics = subscribe.topics;
+  subscription.topics = first_topics(subscribe.topics);
   must_rejoin = true;
   if (phase == Phase::outside) {
     join(ctx);
@@ -26,8 +41,8 @@ void ClassicMember::on(Context& ctx, const Subscribe& subscribe) {
 // An eager member gives everything up before it joins. Its subscription still says what it had, for a sticky assignor.
 void ClassicMember::prepare(Context& ctx) {
   phase = Phase::preparing;
-  ctx.call(consumer, Reconcile{{subscription.member, subscription.generation},
-                               is_cooperative(ctx) ? subscription.owned : Partitions{}});
+  ctx.call(consumer,
+           Reconcile{self, is_cooperative(ctx) ? subscription.owned : Partitions{}, false, coordinator.broker});
 }
 
 void ClassicMember::on(Context& ctx, const Reconciled& /*reconciled*/) {
@@ -43,57 +58,63 @@ void ClassicMember::on(Context& ctx, const Reconciled& /*reconciled*/) {
 void ClassicMember::fall_silent(Context& ctx) {
   ctx.cancel(HeartbeatDue{});
   ctx.cancel(Retry{});
-  rebalance.close(ctx);
-  if (heartbeats.busy) {
-    heartbeats.close(ctx);
-  }
+  rebalance.abandon(ctx);
+  heartbeats.abandon(ctx);
 }
 
 void ClassicMember::join(Context& ctx) {
   fall_silent(ctx);
   phase = Phase::joining;
   must_rejoin = false;
-  rebalance.ask(ctx, cluster(ctx).group_coordinator,
-                JoinGroup{subscription, consumer_config(ctx).session_timeout, consumer_config(ctx).max_poll_interval},
+  const ConsumerConfig& config = consumer_config(ctx);
+  rebalance.ask(ctx, coordinator.address(ctx),
+                JoinGroup{self, {{first_free_name, subscription}}, config.session_timeout, config.max_poll_interval},
                 rebalance_request_timeout(ctx));
 }
 
 void ClassicMember::on(Context& ctx, const JoinGroupResponse& response) {
-  if (response.error != Error::NONE) {
-    rebalance.close(ctx);
+  rebalance.answered(ctx);
+  if (response.error != Error::NONE && response.error != Error::MEMBER_ID_REQUIRED) {
     on_error(ctx, response.error);
     return;
   }
-  // On another connection it could reach a restarted coordinator, to which this generation means another round.
-  rebalance.answered(ctx);
-  SyncGroup request{{subscription.member, response.generation}};
-  std::vector<Partitions> assignments =
-      assign(consumer_config(ctx).assignor, response.members, cluster(ctx).num_partitions);
-  for (std::size_t index = 0; index < assignments.size(); ++index) {
-    request.assignments.emplace_back(response.members[index].member, std::move(assignments[index]));
+  self.member = response.member;
+  if (response.error == Error::MEMBER_ID_REQUIRED) {
+    join(ctx);
+    return;
   }
-  rebalance.ask(ctx, cluster(ctx).group_coordinator, std::move(request), rebalance_request_timeout(ctx));
+  // On another connection it could reach another coordinator, to which this generation means another round.
+  SyncGroup request{self};
+  request.sender.generation = response.generation;
+  if (!response.skip_assignment && !response.members.empty()) {
+    request.assignments = assign_to(ctx, response.members);
+  }
+  rebalance.ask(ctx, ctx.sender(), std::move(request), rebalance_request_timeout(ctx));
 }
 
 void ClassicMember::on(Context& ctx, const SyncGroupResponse& response) {
-  rebalance.close(ctx);
+  rebalance.answered(ctx);
   if (response.error != Error::NONE) {
     on_error(ctx, response.error);
     return;
   }
+  // A static member that sat out the round has been given nothing.
+  const auto* const given = std::get_if<Partitions>(&response.assignment);
+  Partitions assignment = given != nullptr ? *given : Partitions{};
   // What a cooperative member gives up now is handed out in a second round.
-  must_rejoin = must_rejoin || (is_cooperative(ctx) && !std::ranges::includes(response.assignment, subscription.owned));
-  subscription.owned = response.assignment;
+  must_rejoin = must_rejoin || (is_cooperative(ctx) && !std::ranges::includes(assignment, subscription.owned));
+  subscription.owned = std::move(assignment);
   subscription.generation = response.generation;
+  self.generation = response.generation;
   phase = Phase::applying;
   backoff = {};
-  ctx.call(consumer, Reconcile{{subscription.member, subscription.generation}, subscription.owned});
+  ctx.call(consumer, Reconcile{self, subscription.owned, false, coordinator.broker});
   ctx.keep_alive(consumer_config(ctx).heartbeat_interval, HeartbeatDue{});
 }
 
 void ClassicMember::on(Context& ctx, const HeartbeatDue& /*due*/) {
-  ctx.send_keep_alive(heartbeats.open(ctx, cluster(ctx).group_coordinator, network_config(ctx).request_timeout),
-                      Heartbeat{{subscription.member, subscription.generation}});
+  ctx.send_keep_alive(heartbeats.open(ctx, coordinator.address(ctx), network_config(ctx).request_timeout),
+                      Heartbeat{self});
 }
 
 void ClassicMember::on(Context& ctx, const HeartbeatResponse& response) {
@@ -105,10 +126,13 @@ void ClassicMember::on(Context& ctx, const HeartbeatResponse& response) {
 }
 
 void ClassicMember::on_error(Context& ctx, Error error) {
-  if (error != Error::REBALANCE_IN_PROGRESS) {
+  coordinator.on_error(ctx, error);
+  if (error != Error::REBALANCE_IN_PROGRESS && !is_of_coordinator(error)) {
     start_over(ctx, error != Error::ILLEGAL_GENERATION);
   } else if (phase == Phase::joining) {
     ctx.after(backoff.next(ctx), Retry{});
+  } else if (is_of_coordinator(error)) {
+    return;  // The next coordinator loads the group, and the heartbeats go on there.
   } else if (phase == Phase::stable) {
     prepare(ctx);
   } else if (phase == Phase::applying) {
@@ -118,18 +142,17 @@ void ClassicMember::on_error(Context& ctx, Error error) {
 
 void ClassicMember::start_over(Context& ctx, bool as_new_member) {
   fall_silent(ctx);
-  subscription = {subscription.member, subscription.topics};
-  if (as_new_member) {
-    ++subscription.member.serial;
-  }
+  subscription = {subscription.topics};
+  self.generation = {};
+  self.member = as_new_member ? MemberId{} : self.member;
   phase = Phase::preparing;
-  ctx.call(consumer, Reconcile{{subscription.member}, {}, true});
+  ctx.call(consumer, Reconcile{self, {}, true, coordinator.broker});
 }
 
 void ClassicMember::on(Context& ctx, const Resign& resign) {
   // A static member only stops its heartbeats.
-  if (phase != Phase::outside && !consumer_config(ctx).is_static()) {
-    tell(ctx, cluster(ctx).group_coordinator, LeaveGroup{subscription.member});
+  if (phase != Phase::outside && self.member && !consumer_config(ctx).is_static()) {
+    tell(ctx, coordinator.address(ctx), LeaveGroup{self});
   }
   if (resign.for_good) {
     fall_silent(ctx);
@@ -140,9 +163,12 @@ void ClassicMember::on(Context& ctx, const Resign& resign) {
 }
 
 void ClassicMember::on_connection_lost(Context& ctx, ConnectionId connection) {
-  if (const bool was_waiting = heartbeats.busy; heartbeats.close_if(ctx, connection) && was_waiting) {
+  coordinator.channel.close_if(ctx, connection);
+  if (heartbeats.fail_if(ctx, connection)) {
+    coordinator.rediscover(ctx);
     ctx.keep_alive(consumer_config(ctx).heartbeat_interval, HeartbeatDue{});
-  } else if (rebalance.close_if(ctx, connection)) {
+  } else if (rebalance.fail_if(ctx, connection)) {
+    coordinator.rediscover(ctx);
     ctx.after(backoff.next(ctx), Retry{});
   }
 }

@@ -59,7 +59,7 @@ void Committer::commit(Context& ctx, const GroupMetadata& group, PartitionOffset
   is_due = false;
   in_flight = std::move(offsets);
   if (!in_flight.empty()) {
-    channel.ask(ctx, cluster(ctx).group_coordinator, OffsetCommit{group, in_flight});
+    channel.ask(ctx, coordinator.address(ctx), OffsetCommit{group, in_flight});
   } else if (application_commits) {
     ctx.call(application, CommitDone{});
   }
@@ -68,12 +68,13 @@ void Committer::commit(Context& ctx, const GroupMetadata& group, PartitionOffset
 }
 
 bool Committer::on(Context& ctx, SubscriptionState& state, const OffsetCommitResponse& response) {
-  channel.close(ctx);
-  const bool is_in_doubt = response.error == Error::NETWORK_EXCEPTION;
-  for (const auto& [partition, offset, leader_epoch] : in_flight) {
-    OwnedPartition* const entry = state.find(partition);
+  channel.answered(ctx);
+  coordinator.on_error(ctx, response.error);
+  const bool is_in_doubt = response.error == Error::NETWORK_EXCEPTION || is_of_coordinator(response.error);
+  for (const PartitionOffset& sent : in_flight) {
+    OwnedPartition* const entry = state.find(sent.partition);
     if (entry != nullptr && (response.error == Error::NONE || is_in_doubt)) {
-      entry->committed = is_in_doubt ? unknown_offset : offset;
+      entry->committed = is_in_doubt ? unknown_offset : sent.offset;
     }
   }
   in_flight.clear();

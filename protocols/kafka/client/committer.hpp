@@ -11,6 +11,7 @@ struct CommitDue {};
 /// Every style of commit comes to the same: something stores offsets, and this commits them, one request at a time.
 struct Committer {
   ActorId application;
+  CoordinatorCache coordinator;
   bool application_commits = false;
   bool application_waits = false;  ///< For the commit in flight.
   bool is_due = false;
@@ -28,7 +29,8 @@ struct Committer {
   void schedule(Context& ctx, const SubscriptionState& state, bool after_refusal = false) const;
 };
 BOOST_DESCRIBE_STRUCT(Committer, (),
-                      (application, application_commits, application_waits, is_due, in_flight, strays, channel))
+                      (application, coordinator, application_commits, application_waits, is_due, in_flight, strays,
+                       channel))
 
 /// To librdkafka, an interval of 0 means that only a rebalance or a close commits.
 bool commits_periodically(const Context& ctx);

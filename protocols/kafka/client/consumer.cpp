@@ -24,6 +24,7 @@ void Consumer::on(Context& ctx, const Poll& /*poll*/) {
 void Consumer::on(Context& ctx, const Reconcile& reconcile) {
   const bool was_lost = pending && pending->lost;
   pending = reconcile;
+  committer.coordinator.broker = reconcile.coordinator;
   pending->lost = pending->lost || was_lost;
   for (const Partition partition : reconcile.partitions) {
     ctx.report(facts::Assigned{ctx.self(), log_of(partition), reconcile.group.generation.value});
@@ -60,7 +61,7 @@ void Consumer::drive(Context& ctx) {
   if (count > 0) {
     deliver(ctx, count);
   }
-  fetcher.find_positions(ctx, state);
+  fetcher.find_positions(ctx, state, committer, group);
   if (count == ready) {
     fetcher.fetch(ctx, state);
   }
@@ -104,7 +105,7 @@ void Consumer::on(Context& ctx, const Close& /*close*/) {
     return;
   }
   if (PartitionOffsets offsets = uncommitted(); !offsets.empty() && !committer.channel.busy) {
-    tell(ctx, cluster(ctx).group_coordinator, OffsetCommit{group, std::move(offsets)});
+    tell(ctx, committer.coordinator.address(ctx), OffsetCommit{group, std::move(offsets)});
   }
   if (membership) {
     ctx.call(membership, Resign{true});
@@ -229,11 +230,12 @@ void Consumer::on(Context& ctx, const MetadataResponse& response) {
 }
 
 void Consumer::on_connection_lost(Context& ctx, ConnectionId connection) {
-  if (committer.channel.connection == connection) {
+  if (committer.channel.fail_if(ctx, connection)) {
     on(ctx, OffsetCommitResponse{Error::NETWORK_EXCEPTION});
     return;
   }
-  fetcher.on_connection_lost(ctx, connection);
+  committer.coordinator.channel.close_if(ctx, connection);
+  fetcher.on_connection_lost(ctx, committer, connection);
   drive(ctx);
 }
 

@@ -10,10 +10,10 @@ struct MetadataAged {};
 
 /// KafkaConsumer: the poll loop, within which rebalances take effect.
 struct Consumer {
-  using Inputs =
-      weir::Inputs<Poll, StoreOffset, CommitSync, Seek, Pause, Assign, Rewind, Resubscribe, Close, AskProgress,
-                   Reconcile, OffsetCommitResponse, OffsetFetchResponse, ListOffsetsResponse, FetchResponse,
-                   MetadataResponse, CommitDue, PollTimedOut, MetadataAged, RefreshMetadata, Retry, RequestTimedOut>;
+  using Inputs = weir::Inputs<Poll, StoreOffset, CommitSync, Seek, Pause, Assign, Rewind, Resubscribe, Close,
+                              AskProgress, Reconcile, OffsetCommitResponse, OffsetFetchResponse, ListOffsetsResponse,
+                              FetchResponse, MetadataResponse, FindCoordinatorResponse, CommitDue, PollTimedOut,
+                              MetadataAged, RefreshMetadata, Retry, RequestTimedOut>;
 
   enum class Life : std::uint8_t { unsubscribed, subscribed, closed };
   BOOST_DESCRIBE_NESTED_ENUM(Life, unsubscribed, subscribed, closed)
@@ -23,7 +23,7 @@ struct Consumer {
       : application(owner),
         membership(member),
         life(member ? Life::unsubscribed : Life::subscribed),
-        committer{owner},
+        committer{owner, {CoordinatorType::group, modelled_group, layout}},
         fetcher(layout) {}
 
   ActorId application;
@@ -58,6 +58,7 @@ struct Consumer {
   void on(Context& ctx, const ListOffsetsResponse& response);
   void on(Context& ctx, const FetchResponse& response);
   void on(Context& ctx, const MetadataResponse& response);
+  void on(Context& ctx, const FindCoordinatorResponse& response) { committer.coordinator.on(ctx, response); }
   void on(Context& ctx, const Disconnected& /*end*/) { on_connection_lost(ctx, ctx.connection()); }
 
   // Timers.

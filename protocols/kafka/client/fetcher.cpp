@@ -3,18 +3,15 @@
 namespace weir::kafka {
 
 void Fetcher::abandon_all(Context& ctx) {
-  lookups.close(ctx);
+  lookups.abandon(ctx);
   for (Channel& channel : channels) {
-    if (channel.busy) {
-      channel.close(ctx);
-    }
+    channel.abandon(ctx);
   }
 }
 
 void Fetcher::abandon_fetch_of(Context& ctx, Partition partition) {
-  if (const std::optional<BrokerId> leader = metadata.leaders[partition.value].leader;
-      leader && channels[leader->value].busy) {
-    channels[leader->value].close(ctx);
+  if (const std::optional<BrokerId> leader = metadata.leaders[partition.value].leader) {
+    channels[leader->value].abandon(ctx);
   }
 }
 
@@ -26,17 +23,18 @@ void Fetcher::move_to(Context& ctx, SubscriptionState& state, OwnedPartition& pa
   abandon_fetch_of(ctx, partition.partition);
 }
 
-void Fetcher::find_positions(Context& ctx, const SubscriptionState& state) {
+void Fetcher::find_positions(Context& ctx, const SubscriptionState& state, const Committer& committer,
+                             const GroupMetadata& group) {
   if (lookups.busy ||
       std::ranges::all_of(state.owned,
                           [](const OwnedPartition& one) { return one.stage >= OwnedPartition::Stage::fetching; }) ||
       ctx.is_armed(Retry{})) {
     return;
   }
-  OffsetFetch request;
+  Partitions unplaced;
   for (const OwnedPartition& partition : state.owned) {
     if (partition.stage == OwnedPartition::Stage::needs_committed) {
-      request.partitions.push_back(partition.partition);
+      unplaced.push_back(partition.partition);
     } else if (partition.stage == OwnedPartition::Stage::needs_reset) {
       if (const std::optional<BrokerId> leader = metadata.leader_of(ctx, partition.partition)) {
         ListOffsets resets{.read_committed = consumer_config(ctx).isolation == Isolation::read_committed};
@@ -51,14 +49,14 @@ void Fetcher::find_positions(Context& ctx, const SubscriptionState& state) {
       }
     }
   }
-  if (!request.partitions.empty()) {
-    lookups.ask(ctx, cluster(ctx).group_coordinator, std::move(request));
+  if (!unplaced.empty()) {
+    lookups.ask(ctx, committer.coordinator.address(ctx), OffsetFetch{group, std::move(unplaced)});
   }
 }
 
 void Fetcher::on(Context& ctx, SubscriptionState& state, Committer& committer, const OffsetFetchResponse& response) {
-  lookups.close(ctx);
-  for (const auto& [id, offset, leader_epoch] : response.offsets) {
+  lookups.answered(ctx);
+  for (const auto& [id, offset, leader_epoch, note] : response.offsets) {
     // KIP-320: a deposed leader would call the offset out of range.
     if (leader_epoch > metadata.epoch_of(id)) {
       metadata.leaders[id.value] = {std::nullopt, leader_epoch};
@@ -72,13 +70,14 @@ void Fetcher::on(Context& ctx, SubscriptionState& state, Committer& committer, c
     }
     committer.store_stray(ctx, state, id);
   }
-  if (response.error != Error::NONE) {
+  committer.coordinator.on_error(ctx, response.error);
+  if (response.error != Error::NONE || !response.unstable.empty()) {
     ctx.after(metadata.backoff.next(ctx), Retry{});
   }
 }
 
 void Fetcher::on(Context& ctx, SubscriptionState& state, Committer& committer, const ListOffsetsResponse& response) {
-  lookups.close(ctx);
+  lookups.answered(ctx);
   for (const ListOffsetsResponse::Listed& listed : response.partitions) {
     OwnedPartition& partition = *state.find(listed.partition);
     if (listed.error != Error::NONE) {
@@ -158,14 +157,15 @@ void Fetcher::on(Context& ctx, const SubscriptionState& state, const MetadataRes
   }
 }
 
-void Fetcher::on_connection_lost(Context& ctx, ConnectionId connection) {
+void Fetcher::on_connection_lost(Context& ctx, Committer& committer, ConnectionId connection) {
   for (BrokerId broker; broker.value < channels.size(); ++broker) {
     if (channels[broker.value].close_if(ctx, connection) ||
-        (connection.acceptor == address_of(ctx, broker) && lookups.close_if(ctx, connection))) {
+        (connection.acceptor == address_of(ctx, broker) && lookups.fail_if(ctx, connection))) {
       metadata.forget(broker);
     }
   }
-  if (lookups.close_if(ctx, connection)) {
+  if (lookups.fail_if(ctx, connection)) {
+    committer.coordinator.rediscover(ctx);
     ctx.after(metadata.backoff.next(ctx), Retry{});
   }
   metadata.channel.close_if(ctx, connection);

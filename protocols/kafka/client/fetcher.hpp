@@ -12,7 +12,8 @@ struct Fetcher {
   Channel lookups;
   std::vector<Channel> channels;  ///< By broker.
 
-  void find_positions(Context& ctx, const SubscriptionState& state);
+  void find_positions(Context& ctx, const SubscriptionState& state, const Committer& committer,
+                      const GroupMetadata& group);
   void fetch(Context& ctx, const SubscriptionState& state);
   void move_to(Context& ctx, SubscriptionState& state, OwnedPartition& partition, Offset offset);
   /// For when the answers would be about positions or partitions that the consumer no longer has.
@@ -23,7 +24,7 @@ struct Fetcher {
   void on(Context& ctx, SubscriptionState& state, Committer& committer, const ListOffsetsResponse& response);
   void on(Context& ctx, SubscriptionState& state, const FetchResponse& response);
   void on(Context& ctx, const SubscriptionState& state, const MetadataResponse& response);
-  void on_connection_lost(Context& ctx, ConnectionId connection);
+  void on_connection_lost(Context& ctx, Committer& committer, ConnectionId connection);
 
  private:
   void absorb(Context& ctx, SubscriptionState& state, const FetchedPartition& fetched);

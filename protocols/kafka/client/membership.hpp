@@ -3,6 +3,7 @@
 
 #include <weir/kafka/detail/client_config.hpp>
 
+#include <numeric>
 #include "../messages/channel.hpp"
 #include "../messages/group_requests.hpp"
 
@@ -24,25 +25,34 @@ BOOST_DESCRIBE_STRUCT(Resign, (), (for_good))
 struct Reconcile {
   GroupMetadata group;
   Partitions partitions;
-  bool lost = false;  ///< What it had may be another's by now, so there is nothing to commit.
+  bool lost = false;     ///< What it had may be another's by now, so there is nothing to commit.
+  BrokerId coordinator;  ///< A real consumer has one connection to it, for its membership and its offsets.
 };
-BOOST_DESCRIBE_STRUCT(Reconcile, (), (group, partitions, lost))
+BOOST_DESCRIBE_STRUCT(Reconcile, (), (group, partitions, lost, coordinator))
 
 struct Reconciled {};
 struct HeartbeatDue {};
 
-inline MemberId first_member_id(const Context& ctx, ActorId consumer, const Start& start) {
-  return {.instance = consumer, .incarnation = start.incarnation, .is_static = consumer_config(ctx).is_static()};
+inline GroupMetadata outside_group(const Context& ctx) {
+  return {.group = modelled_group, .instance = consumer_config(ctx).is_static() ? name_after(ctx.self()) : Name{}};
+}
+
+inline std::vector<Name> first_topics(std::uint32_t count) {
+  std::vector<Name> topics(count);
+  std::iota(topics.begin(), topics.end(), Topology::name_of(0));
+  return topics;
 }
 
 struct ClassicMember {
   using Inputs = weir::Inputs<Subscribe, Resign, Reconciled, JoinGroupResponse, SyncGroupResponse, HeartbeatResponse,
-                              HeartbeatDue, Retry, RequestTimedOut>;
+                              FindCoordinatorResponse, HeartbeatDue, Retry, RequestTimedOut>;
 
   enum class Phase : std::uint8_t { outside, preparing, joining, applying, stable };
   BOOST_DESCRIBE_NESTED_ENUM(Phase, outside, preparing, joining, applying, stable)
 
   ActorId consumer;
+  CoordinatorCache coordinator;
+  GroupMetadata self;
   Subscription subscription;
   Phase phase = Phase::outside;
   bool must_rejoin = false;
@@ -50,7 +60,8 @@ struct ClassicMember {
   Channel heartbeats;
   Backoff backoff;
 
-  void on(Context& ctx, const Start& start) { subscription.member = first_member_id(ctx, consumer, start); }
+  void on(Context& ctx, const Start& /*start*/) { self = outside_group(ctx); }
+  void on(Context& ctx, const FindCoordinatorResponse& response) { coordinator.on(ctx, response); }
   void on(Context& ctx, const Subscribe& subscribe);
   void on(Context& ctx, const Resign& resign);
   void on(Context& ctx, const Reconciled& reconciled);
@@ -69,20 +80,23 @@ struct ClassicMember {
   void start_over(Context& ctx, bool as_new_member);
   void fall_silent(Context& ctx);
 };
-BOOST_DESCRIBE_STRUCT(ClassicMember, (), (consumer, subscription, phase, must_rejoin, rebalance, heartbeats, backoff))
+BOOST_DESCRIBE_STRUCT(ClassicMember, (),
+                      (consumer, coordinator, self, subscription, phase, must_rejoin, rebalance, heartbeats, backoff))
 
 struct ConsumerGroupMember {
-  using Inputs =
-      weir::Inputs<Subscribe, Resign, Reconciled, ConsumerGroupHeartbeatResponse, HeartbeatDue, RequestTimedOut>;
+  using Inputs = weir::Inputs<Subscribe, Resign, Reconciled, ConsumerGroupHeartbeatResponse, FindCoordinatorResponse,
+                              HeartbeatDue, RequestTimedOut>;
 
   ActorId consumer;
+  CoordinatorCache coordinator;
   GroupMetadata self;
   Partitions target;
   Partitions owned;
   bool is_active = false;
   Channel heartbeats;
 
-  void on(Context& ctx, const Start& start) { self.member = first_member_id(ctx, consumer, start); }
+  void on(Context& ctx, const Start& start);
+  void on(Context& ctx, const FindCoordinatorResponse& response) { coordinator.on(ctx, response); }
   void on(Context& ctx, const Subscribe& subscribe);
   void on(Context& ctx, const Resign& resign);
   void on(Context& ctx, const Reconciled& reconciled);
@@ -94,6 +108,6 @@ struct ConsumerGroupMember {
 
   void start_over(Context& ctx, bool as_new_member);
 };
-BOOST_DESCRIBE_STRUCT(ConsumerGroupMember, (), (consumer, self, target, owned, is_active, heartbeats))
+BOOST_DESCRIBE_STRUCT(ConsumerGroupMember, (), (consumer, coordinator, self, target, owned, is_active, heartbeats))
 
 }  // namespace weir::kafka

@@ -14,7 +14,8 @@ bool leaves_doubt(const Context& ctx, Error error) {
 }
 
 bool is_fatal_to_batch(Error error) {
-  return error == Error::INVALID_PRODUCER_EPOCH || error == Error::PRODUCER_FENCED || error == Error::INVALID_TXN_STATE;
+  return error == Error::INVALID_PRODUCER_EPOCH || error == Error::PRODUCER_FENCED ||
+         error == Error::INVALID_TXN_STATE || error == Error::INVALID_PRODUCER_ID_MAPPING;
 }
 
 }  // namespace
@@ -22,8 +23,16 @@ bool is_fatal_to_batch(Error error) {
 void Producer::on(Context& ctx, const Start& start) {
   accumulator.incarnation = start.incarnation;
   if (!accumulator.is_transactional && producer_config(ctx).idempotence) {
-    id = {ctx.self(), start.incarnation};
+    state = State::awaiting_id;
+    id_request.ask(ctx, address_of(ctx, BrokerId{}), InitProducerId{});
   }
+}
+
+void Producer::on(Context& ctx, const TxnResponse& response) {
+  id_request.close(ctx);
+  id = response.producer;
+  state = State::sending;
+  drain(ctx);
 }
 
 void Producer::on(Context& ctx, const Send& send) {
@@ -108,10 +117,21 @@ ProducerBatch* Producer::next_batch(Context& ctx, Outbox& outbox) {
   return batch;
 }
 
+RecordBatch Producer::as_sent(const Context& ctx, const ProducerBatch& batch, ProducerEpoch sent_in) const {
+  return {.records = batch.records,
+          .producer = id,
+          .producer_epoch = sent_in,
+          .sequence = batch.sequence,
+          .kind = accumulator.is_transactional ? BatchKind::transactional : BatchKind::plain,
+          .is_of_version_2 = accumulator.is_transactional && cluster(ctx).transaction_version >= 2,
+          .bytes = batch.bytes,
+          .content = batch.inputs.empty() ? Value{} : Value(InputRecords{batch.inputs})};
+}
+
 void Producer::send_request(Context& ctx, BrokerId broker) {
   Pipeline& pipeline = pipelines[broker.value];
   while (pipeline.requests < producer_config(ctx).max_in_flight && state == State::sending) {
-    Produce request{.acks = producer_config(ctx).acks};
+    Produce request{.acks = producer_config(ctx).acks, .transactional_id = transactional_id};
     for (Partition partition; partition.value < accumulator.outboxes.size(); ++partition) {
       Outbox& outbox = accumulator[partition];
       ProducerBatch* const batch =
@@ -119,14 +139,7 @@ void Producer::send_request(Context& ctx, BrokerId broker) {
       if (batch != nullptr) {
         batch->in_flight = true;
         request.bytes += batch->bytes;
-        request.batches.push_back({partition,
-                                   {.records = batch->records,
-                                    .producer = id,
-                                    .producer_epoch = outbox.epoch,
-                                    .sequence = batch->sequence,
-                                    .kind = accumulator.is_transactional ? BatchKind::transactional : BatchKind::plain,
-                                    .bytes = batch->bytes,
-                                    .inputs = batch->inputs}});
+        request.batches.push_back({partition, as_sent(ctx, *batch, outbox.epoch)});
         pipeline.batches.push_back({partition, batch->records.first, outbox.epoch});
         ctx.report(facts::Sent{batch->records});
       }
@@ -167,6 +180,9 @@ void Producer::on(Context& ctx, const ProduceResponse& response) {
 
 void Producer::on_connection_lost(Context& ctx, ConnectionId connection) {
   metadata.channel.close_if(ctx, connection);
+  if (id_request.close_if(ctx, connection)) {
+    ctx.after(network_config(ctx).retry_backoff, Retry{});
+  }
   for (BrokerId broker; broker.value < pipelines.size(); ++broker) {
     if (Pipeline& pipeline = pipelines[broker.value]; pipeline.channel.close_if(ctx, connection)) {
       pipeline.requests = 0;
@@ -198,7 +214,10 @@ void Producer::conclude(Context& ctx, const InFlight& sent, Error error) {
     }
     outbox.backoff = {};
     metadata.backoff = {};
-    accumulator.complete(ctx, sent.partition, *batch, false);
+    if (has_sequences() && library(ctx) == Library::librdkafka) {
+      acknowledge_earlier(ctx, sent);
+    }
+    accumulator.complete(ctx, sent.partition, *outbox.find(sent.first_record), false);
     return;
   }
   const bool is_out_of_order = error == Error::OUT_OF_ORDER_SEQUENCE_NUMBER;
@@ -222,6 +241,18 @@ void Producer::conclude(Context& ctx, const InFlight& sent, Error error) {
   }
 }
 
+// A leader that has taken this sequence should have the ones before it, so librdkafka does not send those again.
+void Producer::acknowledge_earlier(Context& ctx, const InFlight& stored) {
+  const auto& batches = accumulator[stored.partition].batches;
+  for (std::size_t index = 0; batches[index].records.first != stored.first_record;) {
+    if (batches[index].in_flight) {
+      ++index;
+    } else {
+      accumulator.complete(ctx, stored.partition, batches[index], false);
+    }
+  }
+}
+
 void Producer::retry(Context& ctx, Partition partition, ProducerBatch& batch, Error error) {
   Outbox& outbox = accumulator[partition];
   ctx.reach(probes::retry);
@@ -232,7 +263,8 @@ void Producer::retry(Context& ctx, Partition partition, ProducerBatch& batch, Er
     // Without sequences, a batch goes back to the head of the queue.
     std::rotate(outbox.batches.data(), &batch, &batch + 1);
   }
-  if (error == Error::NOT_LEADER_OR_FOLLOWER || error == Error::NETWORK_EXCEPTION) {
+  if (error == Error::NOT_LEADER_OR_FOLLOWER || error == Error::UNKNOWN_TOPIC_OR_PARTITION ||
+      error == Error::NETWORK_EXCEPTION) {
     metadata.forget(partition);
   } else {
     outbox.back_off(ctx, partition);
@@ -256,6 +288,7 @@ void Producer::fail(Context& ctx, Partition partition, const ProducerBatch& batc
 }
 
 void Producer::on(Context& ctx, const UseEpoch& use) {
+  id = use.id;
   epoch = use.epoch;
   if (!accumulator.blocked.empty()) {
     ctx.call(accumulator.application, Completed{static_cast<std::uint32_t>(accumulator.blocked.size()), true});

@@ -26,10 +26,11 @@ BOOST_DESCRIBE_STRUCT(Completed, (), (records, failed))
 /// Sends what is lingering.
 struct Flush {};
 
-/// From the transaction manager: fails all that is pending, and goes on under this epoch.
+/// From the transaction manager: fails all that is pending, and goes on under this id and epoch.
 struct UseEpoch {
+  ProducerId id;
   ProducerEpoch epoch;
 };
-BOOST_DESCRIBE_STRUCT(UseEpoch, (), (epoch))
+BOOST_DESCRIBE_STRUCT(UseEpoch, (), (id, epoch))
 
 }  // namespace weir::kafka

@@ -2,6 +2,15 @@
 
 namespace weir::kafka {
 
+namespace {
+
+bool is_retriable(Error error) {
+  return error == Error::CONCURRENT_TRANSACTIONS || error == Error::NETWORK_EXCEPTION ||
+         error == Error::UNKNOWN_TOPIC_OR_PARTITION || is_of_coordinator(error);
+}
+
+}  // namespace
+
 void TransactionManager::on(Context& ctx, const Start& start) {
   transaction = {producer, start.incarnation, 0};
   drive(ctx);
@@ -35,7 +44,7 @@ void TransactionManager::doom(Context& ctx) {
   request = Request::none;
   current.is_doomed = true;
   current.held.clear();
-  ctx.call(producer, UseEpoch{epoch.value_or(ProducerEpoch{})});
+  ctx.call(producer, UseEpoch{id, epoch.value_or(ProducerEpoch{})});
   epoch.reset();
   ctx.call(application, Accepted{});
 }
@@ -46,22 +55,22 @@ void TransactionManager::drive(Context& ctx) {
   }
   if (!epoch) {
     request = Request::init;
-    channel.ask(ctx, cluster(ctx).transaction_coordinator,
-                InitProducerId{id, producer_config(ctx).transaction_timeout});
+    channel.ask(ctx, coordinator.address(ctx),
+                InitProducerId{{coordinator.request.key}, producer_config(ctx).transaction_timeout});
   } else if (!current.held.empty()) {
-    release_sends(ctx, *epoch);
+    release_sends(ctx, {coordinator.request.key, id, *epoch});
   } else if (current.ending && unanswered == 0) {
-    end(ctx, *epoch, *current.ending);
+    end(ctx, {coordinator.request.key, id, *epoch}, *current.ending);
   }
 }
 
-void TransactionManager::release_sends(Context& ctx, ProducerEpoch now) {
+void TransactionManager::release_sends(Context& ctx, const Transactor& self) {
   current.has_begun = true;
   if (cluster(ctx).transaction_version < 2) {
     const auto is_added = [&](const Send& send) { return contains(current.added, send.partition); };
     if (const auto first = std::ranges::find_if_not(current.held, is_added); first != current.held.end()) {
       request = Request::add_partitions;
-      channel.ask(ctx, cluster(ctx).transaction_coordinator, AddPartitionsToTxn{id, now, {first->partition}});
+      channel.ask(ctx, coordinator.address(ctx), AddPartitionsToTxn{self, {first->partition}});
       return;
     }
   }
@@ -74,22 +83,24 @@ void TransactionManager::release_sends(Context& ctx, ProducerEpoch now) {
   }
 }
 
-void TransactionManager::end(Context& ctx, ProducerEpoch now, const EndTransaction& ending) {
+void TransactionManager::end(Context& ctx, const Transactor& self, const EndTransaction& ending) {
+  const bool is_of_version_2 = cluster(ctx).transaction_version >= 2;
   if (current.is_doomed) {
     conclude(ctx, false);
   } else if (ending.commit && !ending.offsets.empty()) {
     current.has_begun = true;
-    if (cluster(ctx).transaction_version < 2 && !contains(current.added, offsets_partition)) {
+    if (!is_of_version_2 && !current.has_added_offsets) {
       request = Request::add_offsets;
-      channel.ask(ctx, cluster(ctx).transaction_coordinator, AddOffsetsToTxn{id, now});
+      channel.ask(ctx, coordinator.address(ctx), AddOffsetsToTxn{self, modelled_group});
     } else {
       request = Request::commit_offsets;
-      channel.ask(ctx, cluster(ctx).group_coordinator, TxnOffsetCommit{id, now, ending.group, ending.offsets});
+      channel.ask(ctx, group_coordinator.address(ctx),
+                  TxnOffsetCommit{self, ending.group, ending.offsets, is_of_version_2});
     }
   } else if (current.has_begun) {
     ctx.report(facts::Decided{transaction, ending.commit ? facts::Outcome::in_doubt : facts::Outcome::aborted});
     request = Request::end;
-    channel.ask(ctx, cluster(ctx).transaction_coordinator, EndTxn{id, now, ending.commit});
+    channel.ask(ctx, coordinator.address(ctx), EndTxn{self, ending.commit, is_of_version_2});
   } else {
     conclude(ctx, ending.commit);
   }
@@ -105,22 +116,24 @@ void TransactionManager::conclude(Context& ctx, bool committed) {
 }
 
 void TransactionManager::on(Context& ctx, const TxnResponse& response) {
-  channel.close(ctx);
+  channel.answered(ctx);
   const Request answered = std::exchange(request, Request::none);
   if (response.error != Error::NONE) {
+    coordinator.on_error(ctx, response.error);
     on_error(ctx, response.error);
     return;
   }
   backoff = {};
   if (epoch != response.epoch) {
+    id = response.producer;
     epoch = response.epoch;
-    ctx.call(producer, UseEpoch{response.epoch});
+    ctx.call(producer, UseEpoch{id, response.epoch});
   }
   if (answered == Request::add_partitions) {
     const auto is_added = [&](const Send& send) { return contains(current.added, send.partition); };
     current.added.push_back(std::ranges::find_if_not(current.held, is_added)->partition);
   } else if (answered == Request::add_offsets) {
-    current.added.push_back(offsets_partition);
+    current.has_added_offsets = true;
   } else if (answered == Request::end) {
     conclude(ctx, current.ending && current.ending->commit);
   }
@@ -128,11 +141,12 @@ void TransactionManager::on(Context& ctx, const TxnResponse& response) {
 }
 
 void TransactionManager::on(Context& ctx, const OffsetCommitResponse& response) {
-  channel.close(ctx);
+  channel.answered(ctx);
   request = Request::none;
   const Error error = response.error;
-  if (error == Error::CONCURRENT_TRANSACTIONS || error == Error::NETWORK_EXCEPTION || error == Error::PRODUCER_FENCED ||
-      error == Error::INVALID_PRODUCER_EPOCH || error == Error::INVALID_TXN_STATE) {
+  group_coordinator.on_error(ctx, error);
+  if (is_retriable(error) || error == Error::PRODUCER_FENCED || error == Error::INVALID_PRODUCER_EPOCH ||
+      error == Error::INVALID_TXN_STATE || error == Error::INVALID_PRODUCER_ID_MAPPING) {
     on_error(ctx, error);
     return;
   }
@@ -142,8 +156,13 @@ void TransactionManager::on(Context& ctx, const OffsetCommitResponse& response) 
   drive(ctx);
 }
 
+void TransactionManager::on(Context& ctx, const FindCoordinatorResponse& response) {
+  coordinator.on(ctx, response);
+  group_coordinator.on(ctx, response);
+}
+
 void TransactionManager::on_error(Context& ctx, Error error) {
-  if (error == Error::CONCURRENT_TRANSACTIONS || error == Error::NETWORK_EXCEPTION) {
+  if (is_retriable(error)) {
     ctx.after(backoff.next(ctx), Retry{});
     return;
   }
@@ -153,7 +172,10 @@ void TransactionManager::on_error(Context& ctx, Error error) {
 }
 
 void TransactionManager::on_connection_lost(Context& ctx, ConnectionId connection) {
-  if (channel.close_if(ctx, connection)) {
+  coordinator.channel.close_if(ctx, connection);
+  group_coordinator.channel.close_if(ctx, connection);
+  if (channel.fail_if(ctx, connection)) {
+    (request == Request::commit_offsets ? group_coordinator : coordinator).rediscover(ctx);
     request = Request::none;
     on_error(ctx, Error::NETWORK_EXCEPTION);
   }

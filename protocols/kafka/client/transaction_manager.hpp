@@ -24,8 +24,8 @@ BOOST_DESCRIBE_STRUCT(TransactionEnded, (), (committed, group_error))
 /// After a fatal error it does what applications do: makes a new producer, whose InitProducerId ends the
 /// old transaction.
 struct TransactionManager {
-  using Inputs = weir::Inputs<Send, EndTransaction, Accepted, Completed, TxnResponse, OffsetCommitResponse, Retry,
-                              RequestTimedOut>;
+  using Inputs = weir::Inputs<Send, EndTransaction, Accepted, Completed, TxnResponse, OffsetCommitResponse,
+                              FindCoordinatorResponse, Retry, RequestTimedOut>;
 
   enum class Request : std::uint8_t { none, init, add_partitions, add_offsets, commit_offsets, end };
   BOOST_DESCRIBE_NESTED_ENUM(Request, none, init, add_partitions, add_offsets, commit_offsets, end)
@@ -36,12 +36,21 @@ struct TransactionManager {
     Partitions added;
     std::optional<EndTransaction> ending;
     Error group_error = Error::NONE;
+    bool has_added_offsets = false;
     bool has_begun = false;  ///< The coordinator may know of it.
     bool is_doomed = false;
   };
 
+  TransactionManager(ActorId owner, ActorId sender, Name transactional_id, const Cluster& layout)
+      : application(owner),
+        producer(sender),
+        coordinator(CoordinatorType::transaction, transactional_id, layout),
+        group_coordinator(CoordinatorType::group, modelled_group, layout) {}
+
   ActorId application;
   ActorId producer;
+  CoordinatorCache coordinator;
+  CoordinatorCache group_coordinator;
   ProducerId id;
   facts::TransactionId transaction;
   std::optional<ProducerEpoch> epoch;
@@ -58,20 +67,23 @@ struct TransactionManager {
   void on(Context& ctx, const Completed& completed);
   void on(Context& ctx, const TxnResponse& response);
   void on(Context& ctx, const OffsetCommitResponse& response);
+  void on(Context& ctx, const FindCoordinatorResponse& response);
   void on(Context& ctx, const Retry& /*retry*/) { drive(ctx); }
   void on(Context& ctx, const Disconnected& /*end*/) { on_connection_lost(ctx, ctx.connection()); }
   void on(Context& ctx, const RequestTimedOut& timer) { on_connection_lost(ctx, timer.connection); }
   void on_connection_lost(Context& ctx, ConnectionId connection);
 
   void drive(Context& ctx);
-  void release_sends(Context& ctx, ProducerEpoch now);
-  void end(Context& ctx, ProducerEpoch now, const EndTransaction& ending);
+  void release_sends(Context& ctx, const Transactor& self);
+  void end(Context& ctx, const Transactor& self, const EndTransaction& ending);
   void on_error(Context& ctx, Error error);
   void doom(Context& ctx);
   void conclude(Context& ctx, bool committed);
 };
-BOOST_DESCRIBE_STRUCT(TransactionManager::Current, (), (held, added, ending, group_error, has_begun, is_doomed))
+BOOST_DESCRIBE_STRUCT(TransactionManager::Current, (),
+                      (held, added, ending, group_error, has_added_offsets, has_begun, is_doomed))
 BOOST_DESCRIBE_STRUCT(TransactionManager, (),
-                      (application, producer, id, transaction, epoch, current, unanswered, channel, request, backoff))
+                      (application, producer, coordinator, group_coordinator, id, transaction, epoch, current,
+                       unanswered, channel, request, backoff))
 
 }  // namespace weir::kafka

@@ -1,6 +1,7 @@
 #include "assignors.hpp"
 
 #include <queue>
+#include <set>
 
 namespace weir::kafka {
 namespace {
@@ -9,37 +10,66 @@ namespace {
 using Owners = std::vector<std::optional<std::size_t>>;
 
 struct Problem {
+  struct Topic {
+    std::vector<std::size_t> partitions;
+    std::vector<std::size_t> subscribers;
+  };
+
   std::span<const Subscription> subscriptions;
-  std::uint32_t per_topic;
-  std::size_t partitions;
+  std::vector<Topic> topics;  ///< Those that have subscribers.
+  std::vector<std::optional<std::size_t>> topic_of;
+
+  Problem(std::span<const Subscription> all, std::span<const Name> names) : subscriptions(all), topic_of(names.size()) {
+    std::map<Name, Topic> by_name;
+    for (std::size_t member = 0; member < all.size(); ++member) {
+      for (const Name name : std::set(all[member].topics.begin(), all[member].topics.end())) {
+        by_name[name].subscribers.push_back(member);
+      }
+    }
+    by_name.erase(Name{});
+    for (std::size_t partition = 0; partition < names.size(); ++partition) {
+      if (const auto topic = by_name.find(names[partition]); topic != by_name.end()) {
+        topic->second.partitions.push_back(partition);
+      }
+    }
+    for (auto& [name, topic] : by_name) {
+      for (const std::size_t partition : topic.partitions) {
+        topic_of[partition] = topics.size();
+      }
+      topics.push_back(std::move(topic));
+    }
+  }
 
   [[nodiscard]] bool may_own(std::size_t member, std::size_t partition) const {
-    return partition / per_topic < subscriptions[member].topics;
+    const std::optional<std::size_t> topic = partition < topic_of.size() ? topic_of[partition] : std::nullopt;
+    return topic && std::ranges::binary_search(topics[*topic].subscribers, member);
   }
 };
 
 Owners by_range(const Problem& problem) {
-  Owners owners;
-  while (owners.size() < problem.partitions) {
-    std::vector<std::size_t> subscribers;
-    for (std::size_t member = 0; member < problem.subscriptions.size(); ++member) {
-      if (problem.may_own(member, owners.size())) {
-        subscribers.push_back(member);
-      }
-    }
+  Owners owners(problem.topic_of.size());
+  for (const auto& [partitions, subscribers] : problem.topics) {
+    auto next = partitions.begin();
     for (std::size_t rank = 0; rank < subscribers.size(); ++rank) {
-      const std::size_t extra = rank < problem.per_topic % subscribers.size() ? 1 : 0;
-      owners.insert(owners.end(), (problem.per_topic / subscribers.size()) + extra, subscribers[rank]);
+      const std::size_t extra = rank < partitions.size() % subscribers.size() ? 1 : 0;
+      for (std::size_t left = (partitions.size() / subscribers.size()) + extra; left > 0; --left) {
+        owners[*next++] = subscribers[rank];
+      }
     }
   }
   return owners;
 }
 
 Owners by_turns(const Problem& problem) {
-  Owners owners;
-  for (std::size_t turn = 0; owners.size() < problem.partitions; ++turn) {
-    if (const std::size_t member = turn % problem.subscriptions.size(); problem.may_own(member, owners.size())) {
-      owners.emplace_back(member);
+  Owners owners(problem.topic_of.size());
+  std::size_t turn = 0;
+  for (const Problem::Topic& topic : problem.topics) {
+    for (const std::size_t partition : topic.partitions) {
+      for (; !owners[partition]; ++turn) {
+        if (const std::size_t member = turn % problem.subscriptions.size(); problem.may_own(member, partition)) {
+          owners[partition] = member;
+        }
+      }
     }
   }
   return owners;
@@ -47,7 +77,7 @@ Owners by_turns(const Problem& problem) {
 
 // Of two members that had one partition, the later generation's counts.
 Owners as_claimed(const Problem& problem) {
-  Owners owners(problem.partitions);
+  Owners owners(problem.topic_of.size());
   for (std::size_t member = 0; member < problem.subscriptions.size(); ++member) {
     for (const Partition partition : problem.subscriptions[member].owned) {
       if (!problem.may_own(member, partition.value)) {
@@ -79,20 +109,22 @@ Owners with_least_movement(const Problem& problem) {
     return best;
   };
   for (std::size_t partition = 0; partition < owners.size(); ++partition) {
-    if (!owners[partition]) {
+    if (!owners[partition] && problem.topic_of[partition]) {
       const std::size_t member = least_loaded(partition);
       owners[partition] = member;
       ++loads[member];
     }
   }
   // Partitions of one topic are alike, so only each member's last one of each topic is a candidate.
-  const std::size_t topics = problem.partitions / problem.per_topic;
+  const std::size_t topics = problem.topics.size();
   std::vector<std::priority_queue<std::size_t>> held(problem.subscriptions.size() * topics);
   const auto held_with = [&](std::size_t partition) -> std::priority_queue<std::size_t>& {
-    return held[(owners[partition].value_or(0) * topics) + (partition / problem.per_topic)];
+    return held[(owners[partition].value_or(0) * topics) + problem.topic_of[partition].value_or(0)];
   };
   for (std::size_t partition = 0; partition < owners.size(); ++partition) {
-    held_with(partition).push(partition);
+    if (owners[partition]) {
+      held_with(partition).push(partition);
+    }
   }
   // Always from the most loaded, so that no partition moves twice.
   for (;;) {
@@ -131,14 +163,13 @@ Owners cooperatively(const Problem& problem) {
 }  // namespace
 
 std::vector<Partitions> assign(Assignor assignor, std::span<const Subscription> subscriptions,
-                               std::uint32_t partitions_per_topic) {
+                               std::span<const Name> topics) {
   if (subscriptions.empty()) {
     return {};
   }
-  const std::size_t topics = std::ranges::max_element(subscriptions, {}, &Subscription::topics)->topics;
+
   constexpr std::array strategies{by_range, by_turns, with_least_movement, cooperatively};
-  const Owners owners = strategies.at(static_cast<std::size_t>(assignor))(
-      {subscriptions, partitions_per_topic, topics * partitions_per_topic});
+  const Owners owners = strategies.at(static_cast<std::size_t>(assignor))({subscriptions, topics});
   std::vector<Partitions> assignments(subscriptions.size());
   for (Partition partition; partition.value < owners.size(); ++partition) {
     if (const std::optional<std::size_t> owner = owners[partition.value]) {

@@ -3,7 +3,8 @@
 namespace weir::kafka {
 
 ConnectionId Channel::open(Context& ctx, ActorId server, Duration timeout) {
-  if (!connection) {
+  if (connection.acceptor != server) {
+    close(ctx);
     connection = ctx.connect(server);
   }
   busy = true;
@@ -42,28 +43,11 @@ Duration Backoff::next(const Context& ctx) {
   return std::min(pause, network_config(ctx).retry_backoff_max);
 }
 
-PartitionState first_state(const Cluster& layout, Partition partition) {
-  PartitionState state{layout.replica_of(partition, 0), LeaderEpoch{0}};
-  for (std::uint32_t index = 0; index < layout.replication_factor; ++index) {
-    state.isr = state.isr.with(layout.replica_of(partition, index));
-  }
-  return state;
-}
-
-MetadataImage first_image(const Cluster& layout) {
-  MetadataImage image{.broker_epochs = std::vector<BrokerEpoch>(layout.brokers)};
-  image.partitions.reserve(layout.partitions());
-  for (Partition partition; partition.value < layout.partitions(); ++partition) {
-    const std::uint32_t topic = layout.topic_of(partition);
-    const bool exists = topic < layout.first_topics() || topic >= layout.topics;
-    image.partitions.push_back(exists ? first_state(layout, partition) : PartitionState{});
-  }
-  return image;
-}
+ActorId any_broker(Context& ctx) { return cluster(ctx).actors[ctx.choose(cluster(ctx).brokers)].broker; }
 
 MetadataCache::MetadataCache(const Cluster& layout) {
   leaders.reserve(layout.partitions());
-  for (const PartitionState& state : first_image(layout).partitions) {
+  for (const PartitionState& state : std::span(layout.first_partitions).first(layout.partitions())) {
     leaders.push_back({state.leader, state.leader_epoch});
   }
 }
@@ -88,21 +72,46 @@ void MetadataCache::refresh_soon(Context& ctx) {
 
 void MetadataCache::refresh(Context& ctx) {
   if (!channel.busy) {
-    const std::vector<ActorId>& brokers = cluster(ctx).broker_actors;
-    channel.ask(ctx, brokers[ctx.choose(static_cast<std::uint32_t>(brokers.size()))], Metadata{});
+    channel.ask(ctx, any_broker(ctx), Metadata{});
   }
 }
 
 void MetadataCache::absorb(Context& ctx, const MetadataResponse& response) {
   channel.close(ctx);
   for (std::size_t index = 0; index < leaders.size(); ++index) {
-    const LeaderAndEpoch& heard = response.leaders[index];
+    const LeaderAndEpoch heard{response.partitions[index].leader, response.partitions[index].leader_epoch};
     if (heard.epoch > leaders[index].epoch) {
       backoff = {};
     }
     if (heard.epoch >= leaders[index].epoch) {
       leaders[index] = heard;
     }
+  }
+}
+
+CoordinatorCache::CoordinatorCache(CoordinatorType type, Name key, const Cluster& layout) : request{type, key} {
+  const Partition partition = partition_for(layout.first_partitions, internal_topic_of(type), key);
+  if (partition != unknown_partition) {
+    broker = layout.first_partitions[partition.value].replicas.preferred;
+  }
+}
+
+void CoordinatorCache::rediscover(Context& ctx) {
+  if (!channel.busy && cluster(ctx).brokers > 1) {
+    channel.ask(ctx, any_broker(ctx), request);
+  }
+}
+
+void CoordinatorCache::on_error(Context& ctx, Error error) {
+  if (error == Error::NETWORK_EXCEPTION || error == Error::NOT_COORDINATOR ||
+      error == Error::COORDINATOR_NOT_AVAILABLE) {
+    rediscover(ctx);
+  }
+}
+
+void CoordinatorCache::on(Context& ctx, const FindCoordinatorResponse& response) {
+  if (channel.close_if(ctx, ctx.connection()) && response.error == Error::NONE) {
+    broker = response.broker;
   }
 }
 

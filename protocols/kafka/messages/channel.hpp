@@ -11,7 +11,8 @@ struct RequestTimedOut {
 };
 BOOST_DESCRIBE_STRUCT(RequestTimedOut, (), (connection))
 
-/// A connection that is opened on demand. A timeout closes it, so the request may still arrive later.
+/// A connection that is opened on demand, and anew for another server. A timeout closes it, so the request may still
+/// arrive later.
 struct Channel {
   ConnectionId connection;
   bool busy = false;
@@ -28,25 +29,40 @@ struct Channel {
   /// The response has come, and the connection stays for the next request.
   void answered(Context& ctx);
   void close(Context& ctx);
+  /// Gives up the request in hand, if there is one.
+  void abandon(Context& ctx) {
+    if (busy) {
+      close(ctx);
+    }
+  }
   /// If the connection that ended or timed out is this one, closes it and says so.
   bool close_if(Context& ctx, ConnectionId ended);
+  /// The same, but true only if a request was waiting on it.
+  bool fail_if(Context& ctx, ConnectionId ended) {
+    const bool was_waiting = busy;
+    return close_if(ctx, ended) && was_waiting;
+  }
 };
 BOOST_DESCRIBE_STRUCT(Channel, (), (connection, busy))
 
-/// For a request that has a connection to itself, as the rare ones do.
+/// Sends a response, unless its client has gone.
 template <class Response>
 void answer(Context& ctx, ConnectionId connection, Response response) {
   if (connection) {
     ctx.send(connection, std::move(response));
-    ctx.close(connection);
   }
 }
 
 /// Sends a request whose answer nobody waits for.
 template <class Request>
 void tell(Context& ctx, ActorId server, Request request) {
-  answer(ctx, ctx.connect(server), std::move(request));
+  const ConnectionId connection = ctx.connect(server);
+  ctx.send(connection, std::move(request));
+  ctx.close(connection);
 }
+
+/// For a request that any broker can answer.
+ActorId any_broker(Context& ctx);
 
 /// From `retry.backoff.ms`, doubling up to `retry.backoff.max.ms`.
 struct Backoff {
@@ -86,8 +102,23 @@ struct MetadataCache {
 };
 BOOST_DESCRIBE_STRUCT(MetadataCache, (), (leaders, channel, backoff))
 
-/// The cluster as it starts: every broker registered, and every replica in sync.
-MetadataImage first_image(const Cluster& layout);
-PartitionState first_state(const Cluster& layout, Partition partition);
+/// A coordinator as a client last heard of it. It starts from the one that the cluster started with.
+struct CoordinatorCache {
+  CoordinatorCache(CoordinatorType type, Name key, const Cluster& layout);
+
+  FindCoordinator request;
+  BrokerId broker;
+  Channel channel;
+
+  [[nodiscard]] ActorId address(const Context& ctx) const {
+    return cluster(ctx).actors[broker.value].coordinator(request.type);
+  }
+  /// Asks where it is now. Until the answer comes, requests still go to the old one.
+  void rediscover(Context& ctx);
+  /// Does so if the error calls for it.
+  void on_error(Context& ctx, Error error);
+  void on(Context& ctx, const FindCoordinatorResponse& response);
+};
+BOOST_DESCRIBE_STRUCT(CoordinatorCache, (), (request, broker, channel))
 
 }  // namespace weir::kafka

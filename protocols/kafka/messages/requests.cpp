@@ -19,6 +19,9 @@ std::string LeaderAndEpoch::text(Names /*names*/) const {
 }
 
 std::string PartitionState::text(Names names) const {
+  if (replicas.members.empty()) {
+    return leader_epoch == no_epoch ? "unknown" : "deleted";
+  }
   return fmt::format("{} with ISR {} (partition epoch {})", LeaderAndEpoch{leader, leader_epoch}.text(names),
                      isr.text(names), partition_epoch.value);
 }

@@ -1,21 +1,11 @@
 // The requests and responses between clients, brokers and the controller.
 #pragma once
 
-#include <weir/kafka/detail/types.hpp>
+#include <weir/kafka/detail/cluster.hpp>
 
 namespace weir::kafka {
 
 // The controller.
-
-struct PartitionState {
-  std::optional<BrokerId> leader;
-  LeaderEpoch leader_epoch = no_epoch;  ///< None while the topic does not exist.
-  PartitionEpoch partition_epoch;
-  BrokerSet isr;
-
-  [[nodiscard]] std::string text(Names names) const;
-};
-BOOST_DESCRIBE_STRUCT(PartitionState, (), (leader, leader_epoch, partition_epoch, isr))
 
 struct MetadataImage {
   MetadataOffset offset;
@@ -71,7 +61,17 @@ BOOST_DESCRIBE_STRUCT(AlterPartitionResponse, (), (results))
 
 // Brokers.
 
-struct Metadata {};
+struct ApiVersions {};
+
+struct ApiVersionsResponse {
+  std::uint32_t transaction_version = 0;
+};
+BOOST_DESCRIBE_STRUCT(ApiVersionsResponse, (), (transaction_version))
+
+struct Metadata {
+  std::vector<Name> to_create;  ///< If they do not exist, and `auto.create.topics.enable` allows it.
+};
+BOOST_DESCRIBE_STRUCT(Metadata, (), (to_create))
 
 struct LeaderAndEpoch {
   std::optional<BrokerId> leader;
@@ -82,9 +82,22 @@ struct LeaderAndEpoch {
 BOOST_DESCRIBE_STRUCT(LeaderAndEpoch, (), (leader, epoch))
 
 struct MetadataResponse {
-  std::vector<LeaderAndEpoch> leaders;
+  std::vector<PartitionState> partitions;
+  BrokerSet fenced;
 };
-BOOST_DESCRIBE_STRUCT(MetadataResponse, (), (leaders))
+BOOST_DESCRIBE_STRUCT(MetadataResponse, (), (partitions, fenced))
+
+struct FindCoordinator {
+  CoordinatorType type = CoordinatorType::group;
+  Name key;
+};
+BOOST_DESCRIBE_STRUCT(FindCoordinator, (), (type, key))
+
+struct FindCoordinatorResponse {
+  Error error = Error::NONE;
+  BrokerId broker;
+};
+BOOST_DESCRIBE_STRUCT(FindCoordinatorResponse, (), (error, broker))
 
 struct PartitionBatch {
   Partition partition;
@@ -98,17 +111,20 @@ struct Produce {
   PooledVector<PartitionBatch> batches;
   Acks acks = Acks::all;
   std::uint32_t bytes = 0;
+  Name transactional_id;
+  Duration timeout{};  ///< For the replicas. 0 leaves it to the client to give up.
 };
-BOOST_DESCRIBE_STRUCT(Produce, (), (batches, acks, bytes))
+BOOST_DESCRIBE_STRUCT(Produce, (), (batches, acks, bytes, transactional_id, timeout))
 
 struct ProduceResult {
   Partition partition;
   Error error = Error::NONE;
   Offset base = unknown_offset;
+  Offset log_start;
 
   [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(ProduceResult, (), (partition, error, base))
+BOOST_DESCRIBE_STRUCT(ProduceResult, (), (partition, error, base, log_start))
 
 struct ProduceResponse {
   PooledVector<ProduceResult> results;
@@ -141,8 +157,13 @@ struct Fetch {
   bool read_committed = false;
   std::uint32_t partition_max_bytes = 0;
   Duration max_wait{};
+  std::uint32_t min_bytes = 1;
+  std::uint32_t max_bytes = std::numeric_limits<std::int32_t>::max();
+  bool has_session = true;  ///< Then a partition with no news is left out of the response.
 };
-BOOST_DESCRIBE_STRUCT(Fetch, (), (partitions, replica, read_committed, partition_max_bytes, max_wait))
+BOOST_DESCRIBE_STRUCT(Fetch, (),
+                      (partitions, replica, read_committed, partition_max_bytes, max_wait, min_bytes, max_bytes,
+                       has_session))
 
 struct EpochEnd {
   LeaderEpoch epoch;
@@ -167,15 +188,16 @@ struct FetchedPartition {
   std::optional<EpochEnd> diverging;
   PooledVector<RecordBatch> batches;
   std::vector<TransactionSpan> aborted;
+  Offset last_stable_offset;
 
   /// What a consumer gets from `position` on: no markers, and nothing that is listed as aborted.
   void unpack(Context& ctx, Offset position, PooledVector<ConsumerRecord>& records) const;
 
   [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(FetchedPartition, (), (partition, error, high_watermark, log_start, diverging, batches, aborted))
+BOOST_DESCRIBE_STRUCT(FetchedPartition, (),
+                      (partition, error, high_watermark, log_start, diverging, batches, aborted, last_stable_offset))
 
-/// As in a fetch session, a partition with no news is left out.
 struct FetchResponse {
   PooledVector<FetchedPartition> partitions;
   std::uint32_t bytes = 0;
@@ -186,12 +208,13 @@ struct ListOffsets {
   struct Wanted {
     Partition partition;
     LeaderEpoch current_leader_epoch;
+    std::optional<std::int64_t> timestamp;  ///< Also asks for the first batch that reaches it, or else the latest.
   };
 
   PooledVector<Wanted> partitions;
   bool read_committed = false;
 };
-BOOST_DESCRIBE_STRUCT(ListOffsets::Wanted, (), (partition, current_leader_epoch))
+BOOST_DESCRIBE_STRUCT(ListOffsets::Wanted, (), (partition, current_leader_epoch, timestamp))
 BOOST_DESCRIBE_STRUCT(ListOffsets, (), (partitions, read_committed))
 
 struct ListOffsetsResponse {
@@ -201,57 +224,50 @@ struct ListOffsetsResponse {
     Offset earliest;
     Offset latest;
     Offset log_end;  ///< As a debugging client may ask for.
+    LeaderEpoch earliest_epoch;
+    LeaderEpoch leader_epoch;
+    std::optional<RecordBatch> found;
   };
 
   PooledVector<Listed> partitions;
 };
-BOOST_DESCRIBE_STRUCT(ListOffsetsResponse::Listed, (), (partition, error, earliest, latest, log_end))
+BOOST_DESCRIBE_STRUCT(ListOffsetsResponse::Listed, (),
+                      (partition, error, earliest, latest, log_end, earliest_epoch, leader_epoch, found))
 BOOST_DESCRIBE_STRUCT(ListOffsetsResponse, (), (partitions))
 
-// Transactions.
+struct OffsetForLeaderEpoch {
+  struct Wanted {
+    Partition partition;
+    LeaderEpoch current_leader_epoch;
+    LeaderEpoch epoch;
+  };
 
-struct InitProducerId {
-  ProducerId producer;  ///< Stands for its `transactional.id`.
-  Duration transaction_timeout{};
+  std::vector<Wanted> partitions;
 };
-BOOST_DESCRIBE_STRUCT(InitProducerId, (), (producer, transaction_timeout))
+BOOST_DESCRIBE_STRUCT(OffsetForLeaderEpoch::Wanted, (), (partition, current_leader_epoch, epoch))
+BOOST_DESCRIBE_STRUCT(OffsetForLeaderEpoch, (), (partitions))
 
-struct AddPartitionsToTxn {
-  ProducerId producer;
-  ProducerEpoch epoch;
-  Partitions partitions;
-  bool verify_only = false;
+struct OffsetForLeaderEpochResponse {
+  struct Found {
+    Error error = Error::NONE;
+    EpochEnd end{no_epoch, unknown_offset};
+  };
+
+  std::vector<Found> partitions;
 };
-BOOST_DESCRIBE_STRUCT(AddPartitionsToTxn, (), (producer, epoch, partitions, verify_only))
+BOOST_DESCRIBE_STRUCT(OffsetForLeaderEpochResponse::Found, (), (error, end))
+BOOST_DESCRIBE_STRUCT(OffsetForLeaderEpochResponse, (), (partitions))
 
-struct AddOffsetsToTxn {
-  ProducerId producer;
-  ProducerEpoch epoch;
+struct DeleteRecords {
+  Partition partition;
+  Offset before;  ///< `unknown_offset` for the high watermark.
 };
-BOOST_DESCRIBE_STRUCT(AddOffsetsToTxn, (), (producer, epoch))
+BOOST_DESCRIBE_STRUCT(DeleteRecords, (), (partition, before))
 
-struct EndTxn {
-  ProducerId producer;
-  ProducerEpoch epoch;
-  bool commit = false;
-};
-BOOST_DESCRIBE_STRUCT(EndTxn, (), (producer, epoch, commit))
-
-/// The transaction coordinator's answer to each of the above, with the epoch to go on with.
-struct TxnResponse {
+struct DeleteRecordsResponse {
   Error error = Error::NONE;
-  ProducerEpoch epoch;
+  Offset log_start = unknown_offset;
 };
-BOOST_DESCRIBE_STRUCT(TxnResponse, (), (error, epoch))
-
-struct WriteTxnMarkers {
-  PartitionBatch marker;
-};
-BOOST_DESCRIBE_STRUCT(WriteTxnMarkers, (), (marker))
-
-struct WriteTxnMarkersResponse {
-  Error error = Error::NONE;
-};
-BOOST_DESCRIBE_STRUCT(WriteTxnMarkersResponse, (), (error))
+BOOST_DESCRIBE_STRUCT(DeleteRecordsResponse, (), (error, log_start))
 
 }  // namespace weir::kafka

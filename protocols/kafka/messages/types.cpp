@@ -5,7 +5,7 @@
 namespace weir::kafka {
 
 std::string ProducerId::text(Names names) const {
-  return client ? fmt::format("{}/{}", client.text(names), life) : "none";
+  return requester ? fmt::format("{}/{}", requester.text(names), serial) : "none";
 }
 
 std::string ConsumerRecord::text(Names names) const {
@@ -17,14 +17,22 @@ std::string PartitionOffset::text(Names /*names*/) const {
 }
 
 std::string MemberId::text(Names names) const {
-  return instance ? fmt::format("{}/{}.{}", instance.text(names), incarnation, serial) : "none";
+  return requester ? fmt::format("{}/{}.{}", requester.text(names), epoch, serial) : "none";
+}
+
+std::string GroupMetadata::text(Names names) const {
+  return fmt::format("{} in generation {} of group {}{}", member.text(names), generation.value, group.value,
+                     instance == Name{} ? "" : fmt::format(", as instance {}", instance.value));
 }
 
 std::string RecordBatch::text(Names names) const {
-  std::string text = records ? records->text(names)
-                             : fmt::format("{} marker of {}", kind == BatchKind::commit_marker ? "COMMIT" : "ABORT",
-                                           producer.text(names));
-  if (producer.client) {
+  std::string text;
+  if (is_marker()) {
+    text = fmt::format("{} marker of {}", kind == BatchKind::commit_marker ? "COMMIT" : "ABORT", producer.text(names));
+  } else {
+    text = records ? records->text(names) : std::string(content.view().type_name());
+  }
+  if (producer.requester) {
     text += fmt::format(" (producer epoch {}{})", producer_epoch.value,
                         records ? fmt::format(", sequence {}", sequence.value) : "");
   }

@@ -1,8 +1,10 @@
 #pragma once
 
+#include "controller_calls.hpp"
 #include "controller_channels.hpp"
 #include "delayed_fetches.hpp"
 #include "delayed_produces.hpp"
+#include "hosted_coordinators.hpp"
 #include "replica_fetcher.hpp"
 
 namespace weir::kafka {
@@ -10,12 +12,15 @@ namespace weir::kafka {
 /// Leads each input to the part that it is for.
 struct Broker {
   using Inputs =
-      weir::Inputs<MetadataImage, BrokerHeartbeatResponse, AlterPartitionResponse, Metadata, Produce, WriteTxnMarkers,
-                   TxnResponse, Fetch, ListOffsets, FetchResponse, FetchWaitOver, FetchBackoffOver, FollowerLags,
-                   Flushed, CheckpointDue, FlushDue, BackgroundFlushed, RetentionDue, RequestTimedOut>;
+      weir::Inputs<ApiVersions, Metadata, FindCoordinator, InitProducerId, Produce, WriteTxnMarkers, Fetch, ListOffsets,
+                   OffsetForLeaderEpoch, DeleteRecords, CreateTopic, CreatePartitions, DeleteTopic, AlterTopicConfig,
+                   AppendEntry, MetadataImage, BrokerHeartbeatResponse, AlterPartitionResponse, ProducerIdAllocated,
+                   ForwardedResponse, TxnResponse, FetchResponse, FetchWaitOver, ProduceTimedOut, VerifyAgain,
+                   FetchBackoffOver, FollowerLags, Flushed, CheckpointDue, FlushDue, BackgroundFlushed, RetentionDue,
+                   RequestTimedOut>;
 
   Broker(BrokerId id, const Cluster& layout)
-      : manager(id, layout), lifecycle{{id}}, fetcher{{id}, std::vector<Channel>(layout.brokers)} {}
+      : manager{{id}}, lifecycle{{id}}, fetcher{{id}, std::vector<Channel>(layout.brokers)} {}
 
   ReplicaManager manager;
   BrokerLifecycle lifecycle;
@@ -23,6 +28,7 @@ struct Broker {
   ReplicaFetcher fetcher;
   DelayedProduces produces;
   DelayedFetches fetches;
+  HostedCoordinators coordinators;
 
   void on(Context& ctx, const Start& start);
   void on(Context& ctx, const Stop& stop);
@@ -30,21 +36,35 @@ struct Broker {
   void on(Context& ctx, const RequestTimedOut& timer) { on_connection_lost(ctx, timer.connection); }
 
   // Requests.
-  void on(Context& ctx, const Metadata& /*request*/) const { answer(ctx, ctx.connection(), manager.leaders()); }
-  void on(Context& ctx, const ListOffsets& request) const { answer(ctx, ctx.connection(), manager.list(request)); }
+  void on(Context& ctx, const ApiVersions& request);
+  void on(Context& ctx, const Metadata& request);
+  void on(Context& ctx, const FindCoordinator& request);
+  void on(Context& ctx, const InitProducerId& request);
   void on(Context& ctx, const Produce& request);
   void on(Context& ctx, const WriteTxnMarkers& request) { on(ctx, Produce{{request.marker}, Acks::all}); }
   void on(Context& ctx, const Fetch& fetch);
+  void on(Context& ctx, const ListOffsets& request);
+  void on(Context& ctx, const OffsetForLeaderEpoch& request);
+  void on(Context& ctx, const DeleteRecords& request);
+  void on(Context& ctx, const CreateTopic& request) { forward(ctx, {ctx.connection(), request}); }
+  void on(Context& ctx, const CreatePartitions& request) { forward(ctx, {ctx.connection(), request}); }
+  void on(Context& ctx, const DeleteTopic& request) { forward(ctx, {ctx.connection(), request}); }
+  void on(Context& ctx, const AlterTopicConfig& request) { forward(ctx, {ctx.connection(), request}); }
+  void on(Context& ctx, const AppendEntry& entry);
 
   // Answers to its own.
   void on(Context& ctx, const MetadataImage& image);
   void on(Context& ctx, const BrokerHeartbeatResponse& /*response*/) { lifecycle.heartbeat(ctx); }
   void on(Context& ctx, const AlterPartitionResponse& response);
+  static void on(Context& ctx, const ProducerIdAllocated& allocated);
+  static void on(Context& ctx, const ForwardedResponse& done) { answer(ctx, done.client, done.response); }
   void on(Context& ctx, const TxnResponse& verdict) { on_verdict(ctx, ctx.connection(), verdict.error); }
   void on(Context& ctx, const FetchResponse& response) { fetcher.on(ctx, manager, response); }
 
   // Timers and the disk.
   void on(Context& ctx, const FetchWaitOver& over) { fetches.expire(ctx, manager, over.connection); }
+  void on(Context& ctx, const ProduceTimedOut& timer);
+  void on(Context& ctx, const VerifyAgain& timer);
   void on(Context& ctx, const FetchBackoffOver& over) { fetcher.fetch_from(ctx, manager, over.leader); }
   void on(Context& ctx, const FollowerLags& lags);
   void on(Context& ctx, const Flushed& flushed);
@@ -54,11 +74,14 @@ struct Broker {
   void on(Context& ctx, const RetentionDue& /*due*/) { manager.delete_expired(ctx); }
 
  private:
+  /// A broker opens its port only once it has been unfenced. Until then this closes the connection, and is false.
+  bool admits(Context& ctx);
+  void forward(Context& ctx, Forwarded forwarded);
   void on_connection_lost(Context& ctx, ConnectionId connection);
   void on_verdict(Context& ctx, ConnectionId connection, Error verdict);
   /// After any change to a log or an ISR: answers what was waiting for it.
   void complete_delayed_operations(Context& ctx);
 };
-BOOST_DESCRIBE_STRUCT(Broker, (), (manager, lifecycle, alterations, fetcher, produces, fetches))
+BOOST_DESCRIBE_STRUCT(Broker, (), (manager, lifecycle, alterations, fetcher, produces, fetches, coordinators))
 
 }  // namespace weir::kafka

@@ -7,15 +7,6 @@ void renew_broker_session(Context& ctx, BrokerId broker) {
   ctx.backstop(broker_config(ctx).broker_session_timeout, BrokerSessionExpired{broker}, address_of(ctx, broker));
 }
 
-std::optional<BrokerId> first_replica_in(const Cluster& layout, Partition partition, BrokerSet candidates) {
-  for (std::uint32_t index = 0; index < layout.replication_factor; ++index) {
-    if (const BrokerId replica = layout.replica_of(partition, index); candidates.contains(replica)) {
-      return replica;
-    }
-  }
-  return std::nullopt;
-}
-
 // KIP-903: the leader saw this broker catch up, but perhaps in an earlier life.
 bool has_restarted(const Context& ctx, const MetadataImage& image, BrokerId broker, BrokerEpoch seen_in) {
   if (bugs(ctx).isr_ignores_broker_epoch) {
@@ -31,7 +22,7 @@ void Controller::on(Context& ctx, const Start& /*start*/) {
     renew_broker_session(ctx, broker);
   }
   if (const std::optional<Duration> delay = cluster(ctx).last_topic_created_after) {
-    ctx.after(*delay, CreateTopic{});
+    ctx.after(*delay, TopicDue{});
   }
 }
 
@@ -112,7 +103,7 @@ void Controller::fence(Context& ctx, BrokerId broker) {
       set_isr(ctx, partition, state.isr.without(broker));
     }
     if (state.leader == broker) {
-      set_leader(ctx, partition, first_replica_in(cluster(ctx), partition, state.isr - image.fenced));
+      set_leader(ctx, partition, state.replicas.first_in(state.isr - image.fenced));
     }
   }
 }
@@ -121,7 +112,7 @@ void Controller::fence(Context& ctx, BrokerId broker) {
 void Controller::set_isr(const Context& ctx, Partition partition, BrokerSet isr) {
   PartitionState& state = image.partitions[partition.value];
   BrokerSet& elr = fallbacks[partition.value].elr;
-  elr = broker_config(ctx).elr_version > 0 && isr.size() < min_isr(ctx) ? (elr | state.isr) - isr : BrokerSet{};
+  elr = broker_config(ctx).elr_version > 0 && isr.size() < min_isr(ctx, state) ? (elr | state.isr) - isr : BrokerSet{};
   state.isr = isr;
   ++state.partition_epoch;
 }
@@ -136,7 +127,7 @@ void Controller::set_leader(Context& ctx, Partition partition, std::optional<Bro
     return;
   }
   ctx.reach(probes::election);
-  if (broker_config(ctx).auto_leader_rebalance && leader != cluster(ctx).replica_of(partition, 0) &&
+  if (broker_config(ctx).auto_leader_rebalance && leader != state.replicas.preferred &&
       !ctx.is_armed(CheckLeaderBalance{})) {
     ctx.backstop(broker_config(ctx).leader_imbalance_interval, CheckLeaderBalance{});
   }
@@ -144,8 +135,7 @@ void Controller::set_leader(Context& ctx, Partition partition, std::optional<Bro
 
 void Controller::elect_where_leaderless(Context& ctx) {
   for (Partition partition; partition.value < image.partitions.size(); ++partition) {
-    if (const PartitionState& state = image.partitions[partition.value];
-        !state.leader && state.leader_epoch != no_epoch) {
+    if (const PartitionState& state = image.partitions[partition.value]; !state.leader && state.exists()) {
       elect(ctx, partition);
     }
   }
@@ -154,11 +144,11 @@ void Controller::elect_where_leaderless(Context& ctx) {
 void Controller::elect(Context& ctx, Partition partition) {
   PartitionState& state = image.partitions[partition.value];
   Fallback& fallback = fallbacks[partition.value];
-  if (const auto in_sync = first_replica_in(cluster(ctx), partition, state.isr - image.fenced)) {
+  if (const auto in_sync = state.replicas.first_in(state.isr - image.fenced)) {
     set_leader(ctx, partition, in_sync);
     return;
   }
-  if (const auto eligible = first_replica_in(cluster(ctx), partition, fallback.elr - image.fenced)) {
+  if (const auto eligible = state.replicas.first_in(fallback.elr - image.fenced)) {
     ctx.reach(probes::elr_election);
     set_isr(ctx, partition, BrokerSet{}.with(*eligible));
     set_leader(ctx, partition, eligible);
@@ -168,10 +158,10 @@ void Controller::elect(Context& ctx, Partition partition) {
   if (fallback.last_known_leader && state.isr.empty() && fallback.elr.empty()) {
     last_resort = last_resort.with(*fallback.last_known_leader) - image.fenced;
   }
-  if (last_resort.empty() && broker_config(ctx).unclean_election) {
-    last_resort = first_state(cluster(ctx), partition).isr - image.fenced;
+  if (last_resort.empty() && state.config.unclean_election.value_or(broker_config(ctx).unclean_election)) {
+    last_resort = state.replicas.members - image.fenced;
   }
-  if (const auto unclean = first_replica_in(cluster(ctx), partition, last_resort)) {
+  if (const auto unclean = state.replicas.first_in(last_resort)) {
     ctx.reach(probes::unclean_election);
     state.isr = BrokerSet{}.with(*unclean);
     fallback.elr = {};
@@ -211,18 +201,14 @@ void Controller::on(Context& ctx, const AlterPartition& request) {
 }
 
 void Controller::on(Context& ctx, const Metadata& /*request*/) const {
-  MetadataResponse response;
-  for (const PartitionState& state : image.partitions) {
-    response.leaders.push_back({state.leader, state.leader_epoch});
-  }
-  ctx.call(ctx.sender(), std::move(response));
+  ctx.call(ctx.sender(), MetadataResponse{image.partitions, image.fenced});
 }
 
 void Controller::on(Context& ctx, const CheckLeaderBalance& /*check*/) {
   bool moved = false;
   for (Partition partition; partition.value < image.partitions.size(); ++partition) {
     const PartitionState& state = image.partitions[partition.value];
-    const BrokerId preferred = cluster(ctx).replica_of(partition, 0);
+    const BrokerId preferred = state.replicas.preferred;
     if (!state.leader || state.leader == preferred) {
       continue;
     }
@@ -255,21 +241,14 @@ void Controller::move_a_leader(Context& ctx) {
   }
 }
 
-void Controller::on(Context& ctx, const CreateTopic& /*creation*/) {
-  for (std::uint32_t index = 0; index < cluster(ctx).num_partitions; ++index) {
-    const Partition partition = cluster(ctx).partition_of(cluster(ctx).topics - 1, index);
-    const BrokerSet replicas = first_state(cluster(ctx), partition).isr;
-    // Every replica has the whole of an empty log, so those that are fenced count as having just left the ISR.
-    image.partitions[partition.value] = {std::nullopt, LeaderEpoch{0}, {}, replicas};
-    fallbacks[partition.value].last_known_leader = cluster(ctx).replica_of(partition, 0);
-    if (const BrokerSet live = replicas - image.fenced; !live.empty() || broker_config(ctx).elr_version > 0) {
-      set_isr(ctx, partition, live);
-    } else {
-      set_isr(ctx, partition, BrokerSet{}.with(cluster(ctx).replica_of(partition, 0)));
-    }
+void Controller::on(Context& ctx, const AllocateProducerId& request) {
+  const ActorId requester = request.client.opener;
+  auto next = std::ranges::lower_bound(next_ids, requester, {}, &ProducerId::requester);
+  if (next == next_ids.end() || next->requester != requester) {
+    next = next_ids.insert(next, {requester});
   }
-  elect_where_leaderless(ctx);
-  publish(ctx);
+  ctx.call(ctx.sender(), ProducerIdAllocated{request, *next});
+  ++next->serial;
 }
 
 void Controller::publish(Context& ctx) {

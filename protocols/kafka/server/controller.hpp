@@ -3,6 +3,8 @@
 #include <weir/kafka/detail/broker_config.hpp>
 
 #include "../messages/channel.hpp"
+#include "controller_calls.hpp"
+#include "first_image.hpp"
 
 namespace weir::kafka {
 
@@ -17,12 +19,13 @@ struct BrokerSessionExpired {
 BOOST_DESCRIBE_STRUCT(BrokerSessionExpired, (), (broker))
 
 struct CheckLeaderBalance {};
-struct CreateTopic {};
+/// The last input topic is created late.
+struct TopicDue {};
 
 /// The KRaft quorum as one actor that does not fail. It owns leaders, epochs, ISRs and ELRs.
 struct Controller {
   using Inputs = weir::Inputs<BrokerRegistration, BrokerHeartbeat, AlterPartition, Metadata, HeartbeatHeld,
-                              BrokerSessionExpired, CheckLeaderBalance, CreateTopic>;
+                              BrokerSessionExpired, CheckLeaderBalance, TopicDue, Forwarded, AllocateProducerId>;
 
   /// Who may lead once the ISR is empty (KIP-966).
   struct Fallback {
@@ -31,11 +34,12 @@ struct Controller {
   };
 
   explicit Controller(const Cluster& layout)
-      : image(first_image(layout)), fallbacks(layout.partitions()), waiting(layout.brokers) {}
+      : image(first_image(layout)), fallbacks(image.partitions.size()), waiting(layout.brokers) {}
 
   MetadataImage image;
   std::vector<Fallback> fallbacks;
   std::vector<ConnectionId> waiting;  ///< By broker: the heartbeat that waits for news.
+  std::vector<ProducerId> next_ids;   ///< Of each requester; sorted.
 
   static void on(Context& ctx, const Start& start);
   void on(Context& ctx, const BrokerRegistration& registration);
@@ -45,8 +49,12 @@ struct Controller {
   void on(Context& ctx, const AlterPartition& request);
   void on(Context& ctx, const Metadata& request) const;
   void on(Context& ctx, const CheckLeaderBalance& check);
-  void on(Context& ctx, const CreateTopic& creation);
+  void on(Context& ctx, const AllocateProducerId& request);
   void on(Context& ctx, const Disconnected& end);
+
+  // Topics: controller_topics.cpp.
+  void on(Context& ctx, const TopicDue& due);
+  void on(Context& ctx, const Forwarded& forwarded);
 
  private:
   [[nodiscard]] Error check(const Context& ctx, const IsrChange& change) const;
@@ -57,8 +65,18 @@ struct Controller {
   void elect(Context& ctx, Partition partition);
   void move_a_leader(Context& ctx);
   void publish(Context& ctx);
+
+  Error carry_out(Context& ctx, const CreateTopic& request);
+  Error carry_out(Context& ctx, const CreatePartitions& request);
+  Error carry_out(Context& ctx, const DeleteTopic& request);
+  Error carry_out(Context& ctx, const AlterTopicConfig& request);
+  /// As many as `count`, each like `model` but for its replicas.
+  Error add_partitions(Context& ctx, const PartitionState& model, std::int32_t count, std::int32_t replication_factor,
+                       std::span<const Replicas> assignment, bool validate_only);
+  void bring_up(Context& ctx, Partition partition);
+  void publish_topics(Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(Controller::Fallback, (), (elr, last_known_leader))
-BOOST_DESCRIBE_STRUCT(Controller, (), (image, fallbacks, waiting))
+BOOST_DESCRIBE_STRUCT(Controller, (), (image, fallbacks, waiting, next_ids))
 
 }  // namespace weir::kafka

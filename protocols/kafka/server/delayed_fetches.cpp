@@ -19,7 +19,9 @@ Error fence_fetch(const Context& ctx, const Replica& replica, LeaderEpoch fetche
 }
 
 Error check_fetch(const Context& ctx, const Replica& replica, const Fetch& fetch, const PartitionFetch& wanted) {
-  if (const Error error = fence_fetch(ctx, replica, wanted.current_leader_epoch); error != Error::NONE) {
+  const Error error = fetch.replica ? fence_fetch(ctx, replica, wanted.current_leader_epoch)
+                                    : replica.check_client(wanted.current_leader_epoch);
+  if (error != Error::NONE) {
     return error;
   }
   const bool is_out_of_range =
@@ -27,22 +29,46 @@ Error check_fetch(const Context& ctx, const Replica& replica, const Fetch& fetch
   return !fetch.replica && is_out_of_range ? Error::OFFSET_OUT_OF_RANGE : Error::NONE;
 }
 
-bool has_news(const Context& ctx, const ReplicaManager& manager, const Fetch& fetch) {
-  return std::ranges::any_of(fetch.partitions, [&](const PartitionFetch& wanted) {
-    const Replica& replica = manager[wanted.partition];
-    return wanted.offset < readable_end(replica.log, fetch) ||
-           check_fetch(ctx, replica, fetch, wanted) != Error::NONE || replica.divergence(ctx, wanted);
-  });
+/// Counts no further than it needs to.
+std::uint64_t bytes_from(const Log& log, Offset offset, Offset end, std::uint32_t enough) {
+  std::uint64_t bytes = 0;
+  for (const RecordBatch& batch : log.from(offset)) {
+    if (batch.base >= end || bytes >= enough) {
+      break;
+    }
+    bytes += batch.bytes;
+  }
+  return bytes;
 }
 
-/// Gives the bytes that it has read. However small the limit, that is one batch at least (KIP-74).
-std::uint32_t read_batches(const Log& log, const Fetch& fetch, Offset offset, FetchedPartition& fetched) {
+bool has_news(const Context& ctx, const ReplicaManager& manager, const Fetch& fetch) {
+  std::uint64_t bytes = 0;
+  for (const PartitionFetch& wanted : fetch.partitions) {
+    const Replica& replica = manager.look_up(wanted.partition);
+    if (const Offset end = readable_end(replica.log, fetch); wanted.offset < end) {
+      bytes += fetch.min_bytes > 1 ? bytes_from(replica.log, wanted.offset, end, fetch.min_bytes) : 1;
+    }
+    if (bytes >= fetch.min_bytes || check_fetch(ctx, replica, fetch, wanted) != Error::NONE ||
+        replica.divergence(ctx, wanted)) {
+      return true;
+    }
+  }
+  return !fetch.has_session && fetch.partitions.empty();
+}
+
+/// Gives the bytes that it has read. However small the limits, a response has one batch at least (KIP-74).
+std::uint32_t read_batches(const Log& log, const Fetch& fetch, Offset offset, std::uint32_t bytes_so_far,
+                           FetchedPartition& fetched) {
   const std::span<const RecordBatch> batches = log.from(offset);
   const Offset end = readable_end(log, fetch);
   std::uint32_t bytes = batches.front().bytes;
+  const std::uint32_t room = fetch.max_bytes - std::min(fetch.max_bytes, bytes_so_far);
+  if (bytes > room && bytes_so_far > 0) {
+    return 0;
+  }
+  const std::uint64_t limit = std::min(room, fetch.partition_max_bytes);
   auto beyond = batches.begin() + 1;
-  for (; beyond != batches.end() && beyond->base < end && bytes + beyond->bytes <= fetch.partition_max_bytes;
-       ++beyond) {
+  for (; beyond != batches.end() && beyond->base < end && std::uint64_t{bytes} + beyond->bytes <= limit; ++beyond) {
     bytes += beyond->bytes;
   }
   fetched.batches.assign(batches.begin(), beyond);
@@ -57,17 +83,20 @@ std::uint32_t read_batches(const Log& log, const Fetch& fetch, Offset offset, Fe
 void respond(Context& ctx, const ReplicaManager& manager, ConnectionId connection, const Fetch& fetch) {
   FetchResponse response;
   for (const PartitionFetch& wanted : fetch.partitions) {
-    const Replica& replica = manager[wanted.partition];
+    const Replica& replica = manager.look_up(wanted.partition);
     const Log& log = replica.log;
+    const bool has_records = wanted.offset < readable_end(log, fetch);
+    const bool has_marks = fetch.replica ? wanted.high_watermark != log.high_watermark || wanted.log_start < log.start
+                                         : !fetch.has_session;
     if (const Error error = check_fetch(ctx, replica, fetch, wanted); error != Error::NONE) {
       response.partitions.push_back({wanted.partition, error});
     } else if (const std::optional<EpochEnd> diverging = replica.divergence(ctx, wanted)) {
       response.partitions.push_back({.partition = wanted.partition, .diverging = diverging});
-    } else if (wanted.offset < readable_end(log, fetch)) {
-      response.partitions.push_back({wanted.partition, error, log.high_watermark, log.start});
-      response.bytes += read_batches(log, fetch, wanted.offset, response.partitions.back());
-    } else if (fetch.replica && (wanted.high_watermark != log.high_watermark || wanted.log_start < log.start)) {
-      response.partitions.push_back({wanted.partition, error, log.high_watermark, log.start});
+    } else if (has_records || has_marks) {
+      FetchedPartition& fetched =
+          response.partitions.emplace_back(FetchedPartition{wanted.partition, error, log.high_watermark, log.start});
+      fetched.last_stable_offset = fetch.replica ? Offset{} : log.last_stable_offset();
+      response.bytes += has_records ? read_batches(log, fetch, wanted.offset, response.bytes, fetched) : 0;
     }
   }
   ctx.send(connection, std::move(response));
@@ -78,8 +107,9 @@ void respond(Context& ctx, const ReplicaManager& manager, ConnectionId connectio
 bool count_follower_fetch(Context& ctx, ReplicaManager& manager, ReplicaState follower, const Fetch& fetch) {
   bool has_changed = false;
   for (const PartitionFetch& wanted : fetch.partitions) {
-    Replica& replica = manager[wanted.partition];
-    if (check_fetch(ctx, replica, fetch, wanted) == Error::NONE && !replica.divergence(ctx, wanted)) {
+    const Replica& known = manager.look_up(wanted.partition);
+    if (check_fetch(ctx, known, fetch, wanted) == Error::NONE && !known.divergence(ctx, wanted)) {
+      Replica& replica = manager[wanted.partition];
       const Offset high_watermark = replica.log.high_watermark;
       replica.count_fetch(ctx, manager.peers, follower, wanted.offset);
       has_changed = has_changed || replica.proposal || replica.log.high_watermark != high_watermark;
@@ -95,7 +125,7 @@ void DelayedFetches::answer_or_hold(Context& ctx, const ReplicaManager& manager,
   }
   waiting.insert(std::ranges::lower_bound(waiting, ctx.connection(), {}, &Waiting::connection),
                  {ctx.connection(), fetch});
-  ctx.backstop(fetch.max_wait, FetchWaitOver{ctx.connection()});
+  ctx.backstop(std::max(fetch.max_wait, Duration{}), FetchWaitOver{ctx.connection()});
 }
 
 void DelayedFetches::complete(Context& ctx, const ReplicaManager& manager) {

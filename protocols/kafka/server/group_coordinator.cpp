@@ -3,197 +3,223 @@
 namespace weir::kafka {
 namespace {
 
-constexpr std::uint32_t group_key = 0;
-constexpr std::uint32_t offsets_key = 1;
+/// Only a success has to wait for its entry.
+template <class Response>
+void conclude_write(Context& ctx, GroupShard& shard, ConnectionId connection, Error error) {
+  if (error == Error::NONE) {
+    shard.log.answer(ctx, connection, Response{});
+  } else {
+    answer(ctx, connection, Response{error});
+  }
+}
+
+Error offset_commit_error_for(Error verdict) {
+  if (verdict == Error::NETWORK_EXCEPTION) {
+    return Error::COORDINATOR_LOAD_IN_PROGRESS;
+  }
+  return verdict == Error::PRODUCER_FENCED ? Error::INVALID_PRODUCER_EPOCH : verdict;
+}
 
 }  // namespace
 
-void GroupOffsets::commit(Context& ctx, const PartitionOffsets& offsets) {
-  for (const PartitionOffset& entry : offsets) {
-    set_offset(committed, entry);
-    ctx.report(facts::Committed{log_of(entry.partition), position_of(entry.offset)});
+void GroupCoordinator::on(Context& ctx, const JoinGroup& request) {
+  const GroupMetadata& sender = request.sender;
+  GroupShard* const shard = runtime.route<JoinGroupResponse>(ctx, ctx.connection(), sender.group);
+  if (shard == nullptr) {
+    return;
+  }
+  if (sender.member && shard->find(sender.group) == nullptr) {
+    answer(ctx, ctx.connection(), JoinGroupResponse{Error::UNKNOWN_MEMBER_ID, sender.member});
+  } else if (auto* const group = shard->find_or_make<ClassicGroup>(ctx, sender.group)) {
+    group->join(ctx, shard->log, request, sender.member ? MemberId{} : shard->next_member_id(ctx.sender()));
+    group->require_invariants(ctx);
+  } else {
+    answer(ctx, ctx.connection(), JoinGroupResponse{Error::INCONSISTENT_GROUP_PROTOCOL});
   }
 }
 
-GroupOffsets::Pending& GroupOffsets::of(ProducerId producer) {
-  const auto place = std::ranges::lower_bound(pending, producer, {}, &Pending::producer);
-  return place != pending.end() && place->producer == producer ? *place : *pending.insert(place, {producer});
+void GroupCoordinator::on(Context& ctx, const SyncGroup& request) {
+  // The next coordinator knows nothing of the round in hand, so the member has to join again.
+  if (runtime.error_for(request.sender.group) == Error::COORDINATOR_LOAD_IN_PROGRESS) {
+    answer(ctx, ctx.connection(), SyncGroupResponse{Error::REBALANCE_IN_PROGRESS});
+    return;
+  }
+  GroupShard* const shard = runtime.route<SyncGroupResponse>(ctx, ctx.connection(), request.sender.group);
+  if (shard == nullptr) {
+    return;
+  }
+  if (auto* const group = shard->find_as<ClassicGroup>(request.sender.group)) {
+    group->sync(ctx, shard->log, request);
+    group->require_invariants(ctx);
+  } else {
+    answer(ctx, ctx.connection(), SyncGroupResponse{Error::UNKNOWN_MEMBER_ID});
+  }
 }
 
-void GroupCoordinator::on(Context& ctx, const ClassicGroup& loaded) {
-  classic = loaded;
-  classic.resume(ctx);
+// While it loads, a coordinator lets every heartbeat pass.
+void GroupCoordinator::on(Context& ctx, const Heartbeat& request) {
+  const GroupMetadata& sender = request.sender;
+  Error error = runtime.error_for(sender.group);
+  if (error == Error::NONE) {
+    const auto* const group = runtime.shard_for(sender.group)->find_as<ClassicGroup>(sender.group);
+    error = group != nullptr ? group->heartbeat(ctx, sender) : Error::UNKNOWN_MEMBER_ID;
+  }
+  ctx.send_keep_alive(ctx.connection(),
+                      HeartbeatResponse{error == Error::COORDINATOR_LOAD_IN_PROGRESS ? Error::NONE : error});
 }
 
-void GroupCoordinator::on(Context& ctx, const ConsumerGroup& loaded) {
-  modern = loaded;
-  watch_for_topics(ctx);
-  modern.resume(ctx);
+void GroupCoordinator::on(Context& ctx, const LeaveGroup& request) {
+  if (GroupShard* const shard = runtime.route<GroupResponse>(ctx, ctx.connection(), request.leaver.group)) {
+    auto* const group = shard->find_as<ClassicGroup>(request.leaver.group);
+    conclude_write<GroupResponse>(
+        ctx, *shard, ctx.connection(),
+        group != nullptr ? group->leave(ctx, shard->log, request.leaver) : Error::UNKNOWN_MEMBER_ID);
+  }
 }
 
 void GroupCoordinator::on(Context& ctx, const ConsumerGroupHeartbeat& request) {
-  watch_for_topics(ctx);
-  store_modern_if(ctx, modern.heartbeat(ctx, request));
-}
-
-// Under `group.protocol=consumer` it is the coordinator that matches a pattern with the topics.
-void GroupCoordinator::watch_for_topics(Context& ctx) const {
-  if (modern.topics < cluster(ctx).topics && !ctx.is_armed(MatchPattern{})) {
-    ctx.keep_alive(broker_config(ctx).group_consumer_heartbeat_interval, MatchPattern{});
+  const GroupMetadata& sender = request.sender;
+  GroupShard* const shard = runtime.route<ConsumerGroupHeartbeatResponse>(ctx, ctx.connection(), sender.group);
+  if (shard == nullptr) {
+    return;
+  }
+  auto* const group = sender.generation == Generation{} ? shard->find_or_make<ConsumerGroup>(ctx, sender.group)
+                                                        : shard->find_as<ConsumerGroup>(sender.group);
+  if (group != nullptr) {
+    group->heartbeat(ctx, shard->log, runtime.partitions, request);
+  } else {
+    answer(ctx, ctx.connection(), ConsumerGroupHeartbeatResponse{Error::GROUP_ID_NOT_FOUND});
   }
 }
 
-void GroupCoordinator::store_classic_if(Context& ctx, bool has_changed) const {
-  classic.require_invariants(ctx);
-  if (has_changed) {
-    ctx.call(topic, Put{group_key, classic});
-  }
-}
-
-void GroupCoordinator::store_modern_if(Context& ctx, bool has_changed) const {
-  if (has_changed) {
-    modern.require_invariants(ctx);
-    ctx.call(topic, Put{group_key, modern});
-  }
-}
-
-void GroupCoordinator::store_offsets(Context& ctx) const { ctx.call(topic, Put{offsets_key, offsets}); }
-
-void GroupCoordinator::on(Context& ctx, const Heartbeat& request) const {
-  ctx.send_keep_alive(ctx.connection(), HeartbeatResponse{classic.heartbeat(ctx, request.sender)});
+GroupShard& GroupCoordinator::shard_of_timer(Context& ctx, Name group) {
+  GroupShard* const shard = runtime.shard_for(group);
+  ctx.require(shard != nullptr && shard->find(group) != nullptr, "A group's timers run only on its coordinator");
+  return *shard;
 }
 
 void GroupCoordinator::on(Context& ctx, const SessionExpired& timer) {
   ctx.reach(probes::eviction);
-  store_classic_if(ctx, classic.remove(ctx, timer.member));
-  store_modern_if(ctx, modern.remove(ctx, timer.member));
-}
-
-void GroupCoordinator::on(Context& ctx, const MetadataResponse& response) {
-  if (response.leaders[cluster(ctx).partition_of(cluster(ctx).topics - 1, 0).value].epoch == no_epoch) {
-    watch_for_topics(ctx);
-  } else if (modern.topics != cluster(ctx).topics) {
-    modern.topics = cluster(ctx).topics;
-    ctx.reach(probes::topic_matched);
-    modern.retarget(ctx);
-    store_modern_if(ctx, true);
+  GroupShard& shard = shard_of_timer(ctx, timer.group);
+  if (auto* const classic = shard.find_as<ClassicGroup>(timer.group)) {
+    classic->remove(ctx, shard.log, timer.member);
+  } else {
+    on(ctx, RevocationTimedOut{timer.group, timer.member});
   }
 }
 
-Error GroupCoordinator::check_commit(Context& ctx, const GroupMetadata& sender) const {
-  const Error error = modern.members.empty() ? classic.check_commit(sender) : modern.check_commit(sender);
-  if (error != Error::NONE) {
-    ctx.reach(probes::commit_refused);
-  }
-  return error;
+void GroupCoordinator::on(Context& ctx, const RevocationTimedOut& timer) {
+  GroupShard& shard = shard_of_timer(ctx, timer.group);
+  std::get<ConsumerGroup>(shard.find(timer.group)->membership).expire(ctx, shard.log, timer.member);
+}
+
+void GroupCoordinator::on(Context& ctx, const RebalanceTimedOut& timer) {
+  GroupShard& shard = shard_of_timer(ctx, timer.group);
+  std::get<ClassicGroup>(shard.find(timer.group)->membership).on_rebalance_timeout(ctx, shard.log);
+}
+
+void GroupCoordinator::on(Context& ctx, const InitialDelayOver& timer) {
+  GroupShard& shard = shard_of_timer(ctx, timer.group);
+  std::get<ClassicGroup>(shard.find(timer.group)->membership).complete_if_joined(ctx, shard.log);
+}
+
+void GroupCoordinator::on(Context& ctx, const OperatorStepsIn& timer) {
+  std::get<ClassicGroup>(shard_of_timer(ctx, timer.group).find(timer.group)->membership).rebalance_by_hand(ctx);
 }
 
 void GroupCoordinator::on(Context& ctx, const OffsetCommit& request) {
-  const Error error = check_commit(ctx, request.sender);
-  if (error == Error::NONE) {
-    offsets.commit(ctx, request.offsets);
-    store_offsets(ctx);
+  if (GroupShard* const shard = runtime.route<OffsetCommitResponse>(ctx, ctx.connection(), request.sender.group)) {
+    conclude_write<OffsetCommitResponse>(ctx, *shard, ctx.connection(), shard->commit(ctx, request));
   }
-  answer(ctx, ctx.connection(), OffsetCommitResponse{error});
 }
 
-// KIP-447: an open transaction may yet move the offset, so a new owner must wait for it.
-bool GroupCoordinator::is_unstable(const Context& ctx, Partition partition) const {
-  if (bugs(ctx).offset_fetch_ignores_pending) {
-    return false;
+void GroupCoordinator::on(Context& ctx, const OffsetFetch& request) {
+  if (GroupShard* const shard = runtime.route<OffsetFetchResponse>(ctx, ctx.connection(), request.sender.group)) {
+    shard->log.answer(ctx, ctx.connection(), shard->fetch(ctx, request));
   }
-  return std::ranges::any_of(offsets.pending, [&](const GroupOffsets::Pending& pending) {
-    return find_by(pending.offsets, &PartitionOffset::partition, partition) != nullptr;
-  });
 }
 
-void GroupCoordinator::on(Context& ctx, const OffsetFetch& request) const {
-  OffsetFetchResponse response;
-  for (const Partition partition : request.partitions) {
-    if (is_unstable(ctx, partition)) {
-      ctx.reach(probes::unstable_offsets);
-      response.error = Error::UNSTABLE_OFFSET_COMMIT;
-      continue;
+void GroupCoordinator::on(Context& ctx, const OffsetDelete& request) {
+  if (GroupShard* const shard = runtime.route<OffsetCommitResponse>(ctx, ctx.connection(), request.group)) {
+    conclude_write<OffsetCommitResponse>(ctx, *shard, ctx.connection(), shard->delete_offsets(ctx, request));
+  }
+}
+
+// KIP-890: the write is checked with the transaction's coordinator, which in version 2 also adds the partition.
+void GroupCoordinator::on(Context& ctx, const TxnOffsetCommit& request) {
+  GroupShard* const shard = runtime.route<OffsetCommitResponse>(ctx, ctx.connection(), request.sender.group);
+  if (shard == nullptr) {
+    return;
+  }
+  if (!request.is_of_version_2 && !broker_config(ctx).partition_verification) {
+    conclude_write<OffsetCommitResponse>(ctx, *shard, ctx.connection(), shard->commit(ctx, request));
+    return;
+  }
+  const Transactor& transactor = request.transactor;
+  const ActorId verifier =
+      coordinator_of(ctx, runtime.partitions, {CoordinatorType::transaction, transactor.transactional_id});
+  if (!verifier) {
+    answer(ctx, ctx.connection(), OffsetCommitResponse{Error::COORDINATOR_NOT_AVAILABLE});
+    return;
+  }
+  verifications.push_back(
+      {ctx.connection(), request, shard->log.status.epoch, shard->transaction_of(transactor.producer).markers});
+  verifications.back().channel.ask(
+      ctx, verifier, AddPartitionsToTxn{transactor, {shard->log.status.partition}, !request.is_of_version_2});
+}
+
+void GroupCoordinator::on_verdict(Context& ctx, ConnectionId connection, Error verdict) {
+  const auto place =
+      std::ranges::find(verifications, connection, [](const Verification& one) { return one.channel.connection; });
+  if (place == verifications.end()) {
+    return;
+  }
+  place->channel.close(ctx);
+  const Verification verified = std::move(*place);
+  verifications.erase(place);
+  const TxnOffsetCommit& request = verified.request;
+  GroupShard* const shard = runtime.route<OffsetCommitResponse>(ctx, verified.client, request.sender.group);
+  if (shard == nullptr) {
+    return;
+  }
+  Error error = offset_commit_error_for(verdict);
+  if (shard->log.status.epoch != verified.epoch) {
+    error = Error::NOT_COORDINATOR;
+  } else if (error == Error::NONE) {
+    const bool has_ended =
+        !request.is_of_version_2 && verified.markers != shard->transaction_of(request.transactor.producer).markers;
+    error = has_ended ? Error::INVALID_TXN_STATE : shard->commit(ctx, request);
+  }
+  conclude_write<OffsetCommitResponse>(ctx, *shard, verified.client, error);
+}
+
+void GroupCoordinator::on(Context& ctx, const DescribeGroups& request) {
+  DescribeGroupsResponse response{request.group == Name{} ? Error::NONE : runtime.error_for(request.group)};
+  for (const GroupShard& shard : runtime.shards) {
+    if (shard.log.is_loading && request.group == Name{}) {
+      response.error = Error::COORDINATOR_LOAD_IN_PROGRESS;
     }
-    const PartitionOffset* const committed = find_by(offsets.committed, &PartitionOffset::partition, partition);
-    response.offsets.push_back(committed != nullptr ? *committed : PartitionOffset{partition, unknown_offset});
+    std::ranges::copy_if(shard.groups, std::back_inserter(response.groups),
+                         [&](const Group& group) { return request.group == Name{} || group.id == request.group; });
   }
   answer(ctx, ctx.connection(), std::move(response));
 }
 
-void GroupCoordinator::on(Context& ctx, const TxnOffsetCommit& request) {
-  if (cluster(ctx).transaction_version < 2 && !broker_config(ctx).partition_verification) {
-    answer(ctx, ctx.connection(), OffsetCommitResponse{add_pending(ctx, request)});
-    return;
+void GroupCoordinator::on(Context& ctx, const DeleteGroup& request) {
+  if (GroupShard* const shard = runtime.route<GroupResponse>(ctx, ctx.connection(), request.group)) {
+    conclude_write<GroupResponse>(ctx, *shard, ctx.connection(), shard->delete_group(ctx, request.group));
   }
-  Verification& verification =
-      verifications.emplace_back(Verification{ctx.connection(), request, offsets.of(request.producer).fence.markers});
-  verification.channel.ask(ctx, cluster(ctx).transaction_coordinator,
-                           AddPartitionsToTxn{.producer = request.producer,
-                                              .epoch = request.epoch,
-                                              .partitions = {offsets_partition},
-                                              .verify_only = cluster(ctx).transaction_version < 2});
-}
-
-void GroupCoordinator::on_verdict(Context& ctx, ConnectionId connection, Error verdict) {
-  const auto verification =
-      std::ranges::find(verifications, connection, [](const Verification& one) { return one.channel.connection; });
-  if (verification == verifications.end()) {
-    return;
-  }
-  verification->channel.close(ctx);
-  const TxnOffsetCommit& request = verification->request;
-  if (verdict == Error::NONE) {
-    const bool has_ended =
-        cluster(ctx).transaction_version < 2 && verification->markers != offsets.of(request.producer).fence.markers;
-    verdict = has_ended ? Error::INVALID_TXN_STATE : add_pending(ctx, request);
-  }
-  answer(ctx, verification->client, OffsetCommitResponse{verdict});
-  verifications.erase(verification);
-}
-
-// KIP-447: the generation fences a zombie that has a transactional id of its own.
-Error GroupCoordinator::check_transactional_commit(Context& ctx, const GroupMetadata& sender) const {
-  if (bugs(ctx).transaction_ignores_generation) {
-    return Error::NONE;
-  }
-  return check_commit(ctx, sender);
-}
-
-Error GroupCoordinator::add_pending(Context& ctx, const TxnOffsetCommit& request) {
-  GroupOffsets::Pending& pending = offsets.of(request.producer);
-  if (request.epoch < pending.fence.epoch) {
-    return Error::INVALID_PRODUCER_EPOCH;
-  }
-  const Error error = check_transactional_commit(ctx, request.sender);
-  if (error == Error::NONE) {
-    pending.fence.epoch = request.epoch;
-    pending.fence.in_transaction = true;
-    for (const PartitionOffset& entry : request.offsets) {
-      set_offset(pending.offsets, entry);
-    }
-    store_offsets(ctx);
-  }
-  return error;
-}
-
-void GroupCoordinator::on(Context& ctx, const WriteTxnMarkers& request) {
-  const RecordBatch& marker = request.marker.batch;
-  GroupOffsets::Pending& pending = offsets.of(marker.producer);
-  const Error error = pending.fence.check_marker(ctx, marker);
-  if (error == Error::NONE) {
-    pending.fence.apply_marker(marker);
-    if (marker.kind == BatchKind::commit_marker) {
-      offsets.commit(ctx, pending.offsets);
-    }
-    pending.offsets.clear();
-    store_offsets(ctx);
-  }
-  answer(ctx, ctx.connection(), WriteTxnMarkersResponse{error});
 }
 
 void GroupCoordinator::on_connection_lost(Context& ctx, ConnectionId connection) {
-  classic.forget(connection);
+  for (GroupShard& shard : runtime.shards) {
+    shard.log.forget(ctx, connection);
+    for (Group& group : shard.groups) {
+      if (auto* const classic = std::get_if<ClassicGroup>(&group.membership)) {
+        classic->forget(connection);
+      }
+    }
+  }
   if (Verification* const verification = find_by(verifications, &Verification::client, connection)) {
     verification->client = {};
   }

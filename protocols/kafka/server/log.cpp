@@ -9,7 +9,7 @@ bool is_late_copy(const Context& ctx, const ProducerFence& fence, const RecordBa
   if (bugs(ctx).marker_at_current_epoch) {
     return false;
   }
-  return cluster(ctx).transaction_version >= 2 && marker.producer_epoch == fence.epoch && fence.in_transaction;
+  return marker.is_of_version_2 && marker.producer_epoch == fence.epoch && fence.in_transaction;
 }
 
 void keep_last_batches(std::span<ProducerState> producers) {
@@ -61,6 +61,19 @@ ProducerFence Log::fence_of(ProducerId producer) const {
   return state != nullptr ? state->fence : ProducerFence{};
 }
 
+std::optional<RecordBatch> Log::find_by_time(std::int64_t timestamp, Offset readable_end) const {
+  const RecordBatch* latest = nullptr;
+  for (const RecordBatch& batch : from(start)) {
+    if (batch.base >= readable_end || (latest != nullptr && latest->max_timestamp >= timestamp)) {
+      break;
+    }
+    if (batch.records && (latest == nullptr || batch.max_timestamp > latest->max_timestamp)) {
+      latest = &batch;
+    }
+  }
+  return latest != nullptr ? std::optional(*latest) : std::nullopt;
+}
+
 ProduceResult Log::check(const Context& ctx, const RecordBatch& batch) const {
   if (batch.is_marker()) {
     return {partition, fence_of(batch.producer).check_marker(ctx, batch)};
@@ -71,7 +84,7 @@ ProduceResult Log::check(const Context& ctx, const RecordBatch& batch) const {
   const ProducerState* const state = find_by(producers, &ProducerState::id, batch.producer);
   if (state == nullptr) {
     const FirstSequence rule = broker_config(ctx).first_sequence;
-    const bool starts_anew = batch.kind == BatchKind::transactional && cluster(ctx).transaction_version >= 2;
+    const bool starts_anew = batch.kind == BatchKind::transactional && batch.is_of_version_2;
     const bool takes_any = rule == FirstSequence::any || (rule == FirstSequence::any_once_used && end() > Offset{});
     return if_in_order(batch.sequence == Sequence{} || (takes_any && !starts_anew));
   }
@@ -91,7 +104,7 @@ ProduceResult Log::check(const Context& ctx, const RecordBatch& batch) const {
 
 void Log::index(const RecordBatch& batch) {
   tail = {batch.leader_epoch, batch.end()};
-  if (!batch.producer.client) {
+  if (!batch.producer.requester) {
     return;
   }
   ProducerState* state = find_by(producers, &ProducerState::id, batch.producer);
@@ -203,7 +216,9 @@ void Log::set_high_watermark(Context& ctx, Offset offset) {
       if (batch.end() > offset) {
         break;
       }
-      ctx.report(facts::Replicated{batch.records.value_or(Records{}), log_of(partition), position_of(batch.base)});
+      if (batch.records || batch.is_marker()) {
+        ctx.report(facts::Replicated{batch.records.value_or(Records{}), log_of(partition), position_of(batch.base)});
+      }
     }
   }
   high_watermark = offset;
@@ -216,7 +231,7 @@ void Log::delete_before(Context& ctx, Offset offset) {
     if (batch.end() > offset) {
       break;
     }
-    start = batch.end();
+    start = std::max(start, batch.end());
     if (batch.records && !is_aborted(batch, aborted_near(batch.base, batch.end()))) {
       ctx.reach(probes::retention);
       ctx.report(facts::Deleted{*batch.records, log_of(partition), position_of(batch.base)});

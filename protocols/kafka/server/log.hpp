@@ -9,7 +9,7 @@ namespace weir::kafka {
 /// What a log remembers of a producer in order to fence it.
 struct ProducerFence {
   ProducerEpoch epoch;
-  CoordinatorEpoch coordinator_epoch;
+  LeaderEpoch coordinator_epoch;
   bool in_transaction = false;
   std::uint32_t markers = 0;  ///< A verification holds only while no marker is written.
 
@@ -50,7 +50,7 @@ struct Log {
   std::vector<ProducerState> producers;
   std::vector<TransactionSpan> unstable;  ///< Open, or with a marker that is not yet committed.
   std::vector<TransactionSpan> aborted;   ///< In the order of their markers.
-  std::int32_t longest_aborted = 0;
+  std::int64_t longest_aborted = 0;
   Offset snapshot;               ///< Where the last snapshot of the producers was taken, if that loses anything.
   Offset flushed;                ///< How far flushes have completed. Tracked only while `flush.messages` asks for any.
   std::vector<Offset> flushing;  ///< Where each flush in progress ends.
@@ -67,6 +67,9 @@ struct Log {
   /// The aborted transactions that end after the first offset, as far as they can begin before the second.
   [[nodiscard]] std::span<const TransactionSpan> aborted_near(Offset first, Offset last) const;
   [[nodiscard]] ProducerFence fence_of(ProducerId producer) const;
+  /// The first batch below the end that reaches this time, or else the one with the latest.
+  [[nodiscard]] std::optional<RecordBatch> find_by_time(std::int64_t timestamp, Offset readable_end) const;
+
   /// Whether a leader may append the batch. A duplicate gets no error, and the original's offset.
   [[nodiscard]] ProduceResult check(const Context& ctx, const RecordBatch& batch) const;
 

@@ -64,12 +64,16 @@ void Replica::adopt(Context& ctx, const Peers& peers, const PartitionState& news
     time_follower(ctx, follower, false);
   }
   followers.clear();
+  unverified.clear();
   leads = state.leader == peers.self;
   epoch_start = leads ? log.end() : Offset{};
-  for (std::uint32_t index = 0; leads && index < cluster(ctx).replication_factor; ++index) {
-    if (const BrokerId id = cluster(ctx).replica_of(log.partition, index); id != peers.self) {
+  for (BrokerId id; leads && id.value < peers.epochs.size(); ++id) {
+    if (id != peers.self && state.replicas.members.contains(id)) {
       followers.push_back({.id = id, .keeps_up = state.isr.contains(id)});
     }
+  }
+  if (state.is_deleted()) {
+    log.truncate(ctx, Offset{});
   }
   time_those_behind(ctx);
   if (state.leader && !leads) {
@@ -78,7 +82,10 @@ void Replica::adopt(Context& ctx, const Peers& peers, const PartitionState& news
 }
 
 Error Replica::check_epoch(LeaderEpoch current) const {
-  if (current != state.leader_epoch) {
+  if (!state.exists()) {
+    return Error::UNKNOWN_TOPIC_OR_PARTITION;
+  }
+  if (current != state.leader_epoch && current != no_epoch) {
     return current < state.leader_epoch ? Error::FENCED_LEADER_EPOCH : Error::UNKNOWN_LEADER_EPOCH;
   }
   return leads ? Error::NONE : Error::NOT_LEADER_OR_FOLLOWER;
@@ -89,21 +96,51 @@ std::optional<EpochEnd> Replica::look_up_divergence(const Context& ctx, const Pa
   return known.epoch < fetch.last_fetched_epoch || known.end < fetch.offset ? std::optional(known) : std::nullopt;
 }
 
+EpochEnd Replica::end_of_epoch_for_client(const Context& ctx, LeaderEpoch epoch) const {
+  if (epoch == no_epoch || epoch > state.leader_epoch) {
+    return {no_epoch, unknown_offset};
+  }
+  return epoch == state.leader_epoch ? EpochEnd{epoch, log.end()} : end_of_epoch(ctx, log, epoch);
+}
+
+void Replica::note_unverified(const RecordBatch& batch) {
+  Unverified* const known = find_by(unverified, &Unverified::producer, batch.producer);
+  if (known == nullptr) {
+    unverified.push_back({batch.producer, batch.producer_epoch, batch.sequence});
+  } else if (std::pair(known->epoch, batch.sequence) < std::pair(batch.producer_epoch, known->lowest)) {
+    *known = {batch.producer, batch.producer_epoch, batch.sequence};
+  }
+}
+
 ProduceResult Replica::append(Context& ctx, const Peers& peers, const RecordBatch& batch) {
   ProduceResult result = log.check(ctx, batch);
+  result.log_start = log.start;
   if (result.base != unknown_offset) {
     ctx.reach(probes::duplicate_dropped);
-  } else if (result.error == Error::NONE) {
-    RecordBatch stamped = batch;
-    result.base = log.end();
-    stamped.base = result.base;
-    stamped.leader_epoch = state.leader_epoch;
-    log.append(ctx, std::move(stamped));
-    log.flush_if_due(ctx);
-    time_those_behind(ctx);
-    review(ctx, peers);
   }
+  if (result.base != unknown_offset || result.error != Error::NONE) {
+    return result;
+  }
+  if (const Unverified* const first = find_by(unverified, &Unverified::producer, batch.producer)) {
+    if (!batch.is_marker() && batch.producer_epoch == first->epoch && batch.sequence > first->lowest) {
+      return {log.partition, Error::OUT_OF_ORDER_SEQUENCE_NUMBER};
+    }
+    erase_at(unverified, first);
+  }
+  RecordBatch stamped = batch;
+  result.base = log.end();
+  stamped.base = result.base;
+  stamped.leader_epoch = state.leader_epoch;
+  append_stamped(ctx, peers, std::move(stamped));
   return result;
+}
+
+void Replica::append_stamped(Context& ctx, const Peers& peers, RecordBatch batch) {
+  ctx.require(leads && batch.leader_epoch == state.leader_epoch, "Only the leader of a batch's epoch appends it");
+  log.append(ctx, std::move(batch));
+  log.flush_if_due(ctx);
+  time_those_behind(ctx);
+  review(ctx, peers);
 }
 
 void Replica::time_follower(Context& ctx, Follower& follower, bool timed) const {

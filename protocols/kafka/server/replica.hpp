@@ -34,24 +34,42 @@ struct Replica {
     bool sent = false;
   };
 
+  /// The lowest sequence that a producer has offered while its transaction was being verified. A later batch must not
+  /// get in ahead of it just because its own verification went better.
+  struct Unverified {
+    ProducerId producer;
+    ProducerEpoch epoch;
+    Sequence lowest;
+  };
+
   PartitionState state;
   Log log;
   bool leads = false;
   Offset epoch_start;
   std::vector<Follower> followers;
   std::optional<Proposal> proposal;
+  std::vector<Unverified> unverified;
 
   void adopt(Context& ctx, const Peers& peers, const PartitionState& news);
 
   // As the leader.
+  /// With `no_epoch`, the asker does not know it and it is not checked.
   [[nodiscard]] Error check_epoch(LeaderEpoch current) const;
-  [[nodiscard]] bool is_under_min_isr(const Context& ctx) const { return state.isr.size() < min_isr(ctx); }
+  /// An internal topic's entries have no bytes in the model, so clients can neither read nor write one.
+  [[nodiscard]] Error check_client(LeaderEpoch current) const {
+    return state.exists() && state.is_internal() ? Error::INVALID_TOPIC_EXCEPTION : check_epoch(current);
+  }
+  [[nodiscard]] bool is_under_min_isr(const Context& ctx) const { return state.isr.size() < min_isr(ctx, state); }
   [[nodiscard]] std::optional<EpochEnd> divergence(const Context& ctx, const PartitionFetch& fetch) const {
     const bool agrees = fetch.last_fetched_epoch == no_epoch ||
                         (fetch.last_fetched_epoch == log.last_epoch() && fetch.offset <= log.end());
     return agrees ? std::nullopt : look_up_divergence(ctx, fetch);
   }
+  [[nodiscard]] EpochEnd end_of_epoch_for_client(const Context& ctx, LeaderEpoch epoch) const;
+  void note_unverified(const RecordBatch& batch);
   ProduceResult append(Context& ctx, const Peers& peers, const RecordBatch& batch);
+  /// For a batch that needs no checks, and has its offset and epoch.
+  void append_stamped(Context& ctx, const Peers& peers, RecordBatch batch);
   void count_fetch(Context& ctx, const Peers& peers, ReplicaState fetcher, Offset offset);
   void on_lag(Context& ctx, const Peers& peers, BrokerId follower);
   /// Proposes an ISR change if one is due, and raises the high watermark as far as it can go.
@@ -69,6 +87,7 @@ struct Replica {
 };
 BOOST_DESCRIBE_STRUCT(Replica::Follower, (), (id, epoch, end, leader_end_at_fetch, keeps_up, is_timed))
 BOOST_DESCRIBE_STRUCT(Replica::Proposal, (), (change, sent))
-BOOST_DESCRIBE_STRUCT(Replica, (), (state, log, leads, epoch_start, followers, proposal))
+BOOST_DESCRIBE_STRUCT(Replica::Unverified, (), (producer, epoch, lowest))
+BOOST_DESCRIBE_STRUCT(Replica, (), (state, log, leads, epoch_start, followers, proposal, unverified))
 
 }  // namespace weir::kafka

@@ -12,7 +12,7 @@ void ReplicaFetcher::fetch_from(Context& ctx, const ReplicaManager& manager, Bro
       .replica = self, .partition_max_bytes = config.replica_fetch_bytes, .max_wait = config.replica_fetch_wait};
   for (const Replica& replica : manager.replicas) {
     const Log& log = replica.log;
-    if (replica.state.leader != leader || !cluster(ctx).hosts(self.id, log.partition)) {
+    if (replica.state.leader != leader || !replica.state.replicas.members.contains(self.id)) {
       continue;
     }
     if (!log.flushing.empty()) {

@@ -30,23 +30,24 @@ void write_checkpoint(Context& ctx, const std::vector<Replica>& replicas, bool c
 
 }  // namespace
 
-ReplicaManager::ReplicaManager(BrokerId self, const Cluster& layout) : peers{self}, replicas(layout.partitions()) {
-  for (Partition partition; partition.value < replicas.size(); ++partition) {
-    replicas[partition.value].log.partition = partition;
-  }
+Log& ReplicaManager::open_log(Context& ctx, Offset snapshot) {
+  const Partition partition{static_cast<std::uint16_t>(replicas.size())};
+  Log& log = replicas.emplace_back(Replica{.log = {.partition = partition, .snapshot = snapshot}}).log;
+  log.recover(ctx);
+  return log;
 }
 
+// A partition that is newer than the checkpoint is opened when the metadata names it.
 bool ReplicaManager::recover(Context& ctx) {
-  const Checkpoint stored = ctx.log_end(checkpoint_file) > Position{}
-                                ? ctx.read<Checkpoint>(checkpoint_file, Position{})
-                                : Checkpoint{std::vector<Checkpoint::Marks>(replicas.size())};
-  for (Replica& replica : replicas) {
-    Log& log = replica.log;
-    const Checkpoint::Marks& marks = stored.logs[log.partition.value];
-    log.snapshot = marks.snapshot;
-    log.recover(ctx);
+  const Checkpoint stored =
+      ctx.log_end(checkpoint_file) > Position{} ? ctx.read<Checkpoint>(checkpoint_file, Position{}) : Checkpoint{};
+  for (const Checkpoint::Marks& marks : stored.logs) {
+    Log& log = open_log(ctx, marks.snapshot);
     log.start = std::min(marks.start, log.end());
     log.set_high_watermark(ctx, std::min(marks.high_watermark, log.end()));
+  }
+  while (replicas.size() < cluster(ctx).first_partitions.size()) {
+    open_log(ctx, {});
   }
   write_checkpoint(ctx, replicas, false);
   return stored.clean_shutdown;
@@ -62,10 +63,15 @@ void ReplicaManager::shut_down(Context& ctx, bool is_clean) {
 BrokerSet ReplicaManager::adopt(Context& ctx, const MetadataImage& image) {
   peers.fenced = image.fenced;
   peers.epochs = image.broker_epochs;
+  replicas.reserve(image.partitions.size());
+  while (replicas.size() < image.partitions.size()) {
+    open_log(ctx, {});
+  }
   BrokerSet refetch;
   for (Replica& replica : replicas) {
     const PartitionState& news = image.partitions[replica.log.partition.value];
-    if (news.leader_epoch > replica.state.leader_epoch && cluster(ctx).hosts(peers.self, replica.log.partition)) {
+    if (news.leader_epoch > replica.state.leader_epoch &&
+        (replica.state.replicas.members | news.replicas.members).contains(peers.self)) {
       for (const std::optional<BrokerId> leader : {replica.state.leader, news.leader}) {
         if (leader && leader != peers.self) {
           refetch = refetch.with(*leader);
@@ -78,30 +84,60 @@ BrokerSet ReplicaManager::adopt(Context& ctx, const MetadataImage& image) {
   return refetch;
 }
 
-MetadataResponse ReplicaManager::leaders() const {
-  MetadataResponse response;
-  response.leaders.reserve(replicas.size());
-  for (const Replica& replica : replicas) {
-    response.leaders.push_back({replica.state.leader, replica.state.leader_epoch});
-  }
+MetadataResponse ReplicaManager::metadata() const {
+  MetadataResponse response{.fenced = peers.fenced};
+  response.partitions.reserve(replicas.size());
+  std::ranges::transform(replicas, std::back_inserter(response.partitions), &Replica::state);
   return response;
 }
 
 ListOffsetsResponse ReplicaManager::list(const ListOffsets& request) const {
   ListOffsetsResponse response;
-  for (const auto& [partition, current_leader_epoch] : request.partitions) {
-    const Replica& replica = replicas[partition.value];
+  for (const auto& [partition, current_leader_epoch, timestamp] : request.partitions) {
+    const Replica& replica = look_up(partition);
     const Log& log = replica.log;
-    Error error = replica.check_epoch(current_leader_epoch);
+    Error error = replica.check_client(current_leader_epoch);
     if (error == Error::NONE && log.high_watermark < replica.epoch_start) {
       error = Error::OFFSET_NOT_AVAILABLE;  // KIP-207
     }
+    if (error != Error::NONE) {
+      response.partitions.push_back({partition, error});
+      continue;
+    }
     const Offset latest = std::max(log.start, request.read_committed ? log.last_stable_offset() : log.high_watermark);
-    using Listed = ListOffsetsResponse::Listed;
-    response.partitions.push_back(error == Error::NONE ? Listed{partition, error, log.start, latest, log.end()}
-                                                       : Listed{partition, error});
+    const std::span kept = log.from(log.start);
+    const LeaderEpoch epoch = replica.state.leader_epoch;
+    response.partitions.push_back({partition, error, log.start, latest, log.end(),
+                                   kept.empty() ? epoch : kept.front().leader_epoch, epoch,
+                                   timestamp ? log.find_by_time(*timestamp, latest) : std::nullopt});
   }
   return response;
+}
+
+OffsetForLeaderEpochResponse ReplicaManager::find_epochs(const Context& ctx,
+                                                         const OffsetForLeaderEpoch& request) const {
+  OffsetForLeaderEpochResponse response;
+  for (const auto& [partition, current_leader_epoch, epoch] : request.partitions) {
+    const Replica& replica = look_up(partition);
+    auto& [error, end] = response.partitions.emplace_back();
+    error = replica.check_client(current_leader_epoch);
+    end = error == Error::NONE ? replica.end_of_epoch_for_client(ctx, epoch) : end;
+  }
+  return response;
+}
+
+DeleteRecordsResponse ReplicaManager::delete_records(Context& ctx, const DeleteRecords& request) {
+  if (const Error error = look_up(request.partition).check_client(no_epoch); error != Error::NONE) {
+    return {error};
+  }
+  Log& log = replicas[request.partition.value].log;
+  const Offset before = request.before == unknown_offset ? log.high_watermark : request.before;
+  if (before < Offset{} || before > log.high_watermark) {
+    return {Error::OFFSET_OUT_OF_RANGE};
+  }
+  log.start = std::max(log.start, before);
+  write_checkpoint(ctx, replicas, false);
+  return {Error::NONE, log.start};
 }
 
 // Kafka's background tasks are periodic. Here a change arms them, so that an idle broker has nothing to do.
@@ -136,14 +172,16 @@ void ReplicaManager::flush(Context& ctx) const {
 }
 
 void ReplicaManager::delete_expired(Context& ctx) {
-  const std::vector<Offset> expired = std::exchange(expiring, {});
+  std::vector<Offset> expired = std::exchange(expiring, {});
+  expired.resize(replicas.size());
   for (Replica& replica : replicas) {
-    if (Log& log = replica.log; replica.leads && log.partition.value < cluster(ctx).input_partitions()) {
+    if (Log& log = replica.log; replica.leads && replica.state.config.expires) {
       log.delete_before(ctx, std::min(expired[log.partition.value], log.last_stable_offset()));
     }
   }
   if (std::ranges::any_of(replicas, [&](const Replica& replica) {
-        return replica.leads && replica.log.end() > expired[replica.log.partition.value];
+        return replica.leads && replica.state.config.expires &&
+               replica.log.end() > expired[replica.log.partition.value];
       })) {
     arm_background_tasks(ctx);
   }

@@ -214,7 +214,8 @@ void TransactionalProcessor::on(Context& ctx, const TransactionEnded& ended) {
     // An abort does not rewind the consumer.
     ctx.call(consumer, Rewind{});
   }
-  if (ended.group_error == Error::UNKNOWN_MEMBER_ID || ended.group_error == Error::FENCED_INSTANCE_ID) {
+  if (ended.group_error == Error::UNKNOWN_MEMBER_ID || ended.group_error == Error::GROUP_ID_NOT_FOUND ||
+      ended.group_error == Error::FENCED_INSTANCE_ID) {
     ctx.call(consumer, Resubscribe{});
   }
   ending = {};

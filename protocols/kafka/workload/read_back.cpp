@@ -12,14 +12,6 @@ void ReadBack::on(Context& ctx, const FinalRead& /*read*/) {
   when_idle(ctx, read_back_pause + workload(ctx).time_in_transit, Settled{});
 }
 
-void ReadBack::begin_partition(Context& ctx) const {
-  if (partition.value == cluster(ctx).partitions()) {
-    ctx.finish();
-  } else {
-    ctx.call(cluster(ctx).controller, Metadata{});
-  }
-}
-
 void ReadBack::try_again(Context& ctx) {
   channel.close(ctx);
   attempt = {};
@@ -32,24 +24,32 @@ void ReadBack::on_connection_lost(Context& ctx, ConnectionId connection) {
   }
 }
 
-std::uint32_t ReadBack::end_of_phase(const Context& ctx) const {
-  return partition.value < cluster(ctx).input_partitions() ? cluster(ctx).input_partitions()
-                                                           : cluster(ctx).partitions();
-}
-
 // It asks about the leader's later partitions too, so that an empty one costs no round of its own.
 void ReadBack::on(Context& ctx, const MetadataResponse& response) {
-  attempt.leader = response.leaders[partition.value];
+  const std::span states = response.partitions;
+  while (partition.value < states.size() &&
+         (states[partition.value].is_internal() || states[partition.value].is_deleted() ||
+          std::ranges::binary_search(empty, partition))) {
+    ++partition;
+  }
+  if (partition.value == states.size()) {
+    ctx.finish();
+    return;
+  }
+  attempt.leader = {states[partition.value].leader, states[partition.value].leader_epoch};
   const std::optional<BrokerId> leader = attempt.leader.leader;
   if (!leader) {
     try_again(ctx);
     return;
   }
   ListOffsets request{.read_committed = true};
-  for (Partition later = partition; later.value < end_of_phase(ctx); ++later) {
-    if (const LeaderAndEpoch& known = response.leaders[later.value];
-        known.leader == leader && !std::ranges::binary_search(empty, later)) {
-      request.partitions.push_back({later, known.epoch});
+  // The input topics are read before the group has finished, and the output topic after.
+  const std::uint32_t inputs = cluster(ctx).input_partitions();
+  const std::size_t end_of_phase = partition.value < inputs ? inputs : states.size();
+  for (Partition later = partition; later.value < end_of_phase; ++later) {
+    if (const PartitionState& known = states[later.value];
+        known.leader == leader && !known.is_internal() && !std::ranges::binary_search(empty, later)) {
+      request.partitions.push_back({later, known.leader_epoch});
     }
   }
   channel.ask(ctx, address_of(ctx, *leader), std::move(request));
@@ -69,6 +69,7 @@ void ReadBack::on(Context& ctx, const ListOffsetsResponse& response) {
     }
   }
   std::inplace_merge(empty.begin(), empty.begin() + known, empty.end());
+  attempt.start = own.earliest;
   attempt.position = own.earliest;
   attempt.end = own.log_end;
   read_on(ctx);
@@ -113,6 +114,10 @@ void ReadBack::read_on(Context& ctx) {
 }
 
 void ReadBack::report(Context& ctx) {
+  if (cluster(ctx).is_served) {
+    ctx.call(cluster(ctx).observer, PartitionRead{partition, attempt.start, std::move(attempt.batches)});
+    return;
+  }
   for (const RecordBatch& batch : attempt.batches) {
     if (!batch.records) {
       continue;
@@ -122,10 +127,20 @@ void ReadBack::report(Context& ctx) {
       set_offset(goals, {partition, batch.end()});
     }
     // With no external sink, a record's effect is its committed output.
-    for (const auto& [record, source, offset, leader_epoch] : batch.inputs) {
-      if (workload(ctx).sink == SinkKind::topic) {
+    if (const auto* const inputs = batch.content.get_if<InputRecords>();
+        inputs != nullptr && workload(ctx).sink == SinkKind::topic) {
+      for (const auto& [record, source, offset, leader_epoch] : inputs->records) {
         ctx.report(facts::Processed{record, log_of(source), position_of(offset)});
       }
+    }
+  }
+}
+
+void ReadBack::on(Context& ctx, const OffsetsCommitted& commit) {
+  if (commit.place() > last_commit) {
+    last_commit = commit.place();
+    for (const PartitionOffset& next : commit.offsets) {
+      ctx.report(facts::Committed{log_of(next.partition), position_of(next.offset)});
     }
   }
 }

@@ -72,7 +72,7 @@ Sockets::Sockets(const Certificate* certificate, std::size_t spared_descriptors)
 
 void Sockets::watch(Poller& poller, std::span<const Listener> listeners, detail::Wire& wire) {
   for (const auto& [id, connection] : open_) {
-    if (!connection.is_closing && connection.unsent.size() < most_unsent) {
+    if (!connection.is_closing && !connection.is_muted && connection.unsent.size() < most_unsent) {
       poller.on_readable(connection.descriptor, [this, socket = id, &wire] { receive(socket, wire); });
     }
     if (!connection.unsent.empty()) {

@@ -13,6 +13,8 @@ using detail::ConfigImport;
 constexpr std::string_view replicas_key = "default.replication.factor";
 constexpr std::string_view in_sync_key = "min.insync.replicas";
 constexpr std::string_view unclean_key = "unclean.leader.election.enable";
+constexpr std::string_view offsets_key = "offsets.topic.replication.factor";
+constexpr std::string_view transactions_key = "transaction.state.log.replication.factor";
 constexpr std::int64_t usual_replicas = 3;
 constexpr std::int64_t usual_in_sync = 2;
 
@@ -89,17 +91,26 @@ void doubt_controllers_share(ConfigImport& config, const Surroundings& surroundi
   }
 }
 
-void doubt_transaction_log(ConfigImport& config, bool has_transactions) {
-  for (const auto& [key, least] : {std::pair("transaction.state.log.replication.factor", usual_replicas),
-                                   {"transaction.state.log.min.isr", usual_in_sync}}) {
-    const std::optional<Sourced> given = config.take(role::broker, key);
-    if (given && std::cmp_less(detail::parse_count(given->text).value_or(0), least) &&
-        (has_transactions || !config.has(role::producer))) {
-      config.doubt(key, {fmt::format("{}: {} is not modelled, and the model assumes {} or more{}", given->where, key,
-                                     least, has_transactions ? "" : "; it bears on a producer that has transactions"),
-                         {},
-                         {"disk-loss"}});
+// The cluster has consumers and transactions even where the files show none, and then no run can speak for them.
+void doubt_unused_log(ConfigImport& config, std::string_view key, std::int64_t least, std::string_view users) {
+  if (config.is_pinned(key) && config.value(key) < least) {
+    config.doubt(key,
+                 {fmt::format("{} bears on {}, and none is modelled", config.cite(key), users), {}, {"disk-loss"}});
+  }
+}
+
+/// The settings that only a served cluster has.
+void read_served_keys(ConfigImport& config, const Surroundings& surroundings) {
+  for (const std::string_view key :
+       {"auto.create.topics.enable", "offsets.topic.num.partitions", "transaction.state.log.num.partitions",
+        "message.max.bytes", "group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
+    if (const std::optional<Sourced> value = config.take(role::broker, key)) {
+      config.pin(key, *value);
     }
+  }
+  if (surroundings.has_brokers_file) {
+    config.assume("group.consumer.session.timeout.ms", "45000", "Kafka's default");
+    config.assume("group.consumer.heartbeat.interval.ms", "5000", "Kafka's default");
   }
 }
 
@@ -152,11 +163,15 @@ void read_cluster(ConfigImport& config, const Surroundings& surroundings) {
   }
   doubt_single_replica(config, surroundings);
   doubt_controllers_share(config, surroundings);
+  const std::int64_t most_copies = std::max({copies, config.value(offsets_key), config.value(transactions_key)});
   if (surroundings.brokers) {
     config.pin("brokers", *surroundings.brokers);
-    config.cap("brokers", copies + 1);
+    config.cap("brokers", std::max(copies + 1, most_copies));
   }
-  config.assume("brokers", std::to_string(copies), "one for each replica");
+  config.assume("brokers", std::to_string(most_copies), "one for each replica");
+  if (config.has_setting("auto.create.topics.enable")) {
+    read_served_keys(config, surroundings);
+  }
   config.cap("num.partitions", 3);
   if (config.value(in_sync_key) > 1 && !config.is("acks", "all")) {
     config.note(fmt::format("{} holds up no write under {}.", config.cite(in_sync_key), config.cite("acks")));
@@ -166,11 +181,17 @@ void read_cluster(ConfigImport& config, const Surroundings& surroundings) {
   }
 }
 
-// The model's internal topics lose nothing. Kafka's take the broker's settings, whatever those of the user's topic are.
+// The model gives every topic the settings of the user's. Kafka's internal topics take the broker's own.
 void doubt_internal_topics(ConfigImport& config, const Surroundings& surroundings) {
   const bool has_transactions = !config.is("transactional.id", "unset") || config.is("commit", "transaction");
-  doubt_transaction_log(config, has_transactions);
   const bool has_consumers = config.value("consumers") > 0;
+  if (!has_consumers) {
+    doubt_unused_log(config, offsets_key, usual_replicas, "consumers");
+  }
+  if (!has_transactions && !config.has(role::producer) && !config.is_served()) {
+    doubt_unused_log(config, transactions_key, usual_replicas, "a producer that has transactions");
+    doubt_unused_log(config, "transaction.state.log.min.isr", usual_in_sync, "a producer that has transactions");
+  }
   if (!has_consumers && !has_transactions) {
     return;
   }
@@ -182,15 +203,16 @@ void doubt_internal_topics(ConfigImport& config, const Surroundings& surrounding
     config.doubt(key, {fmt::format("{}, Kafka's internal topics can lose what the model's keep", cause), properties,
                        std::move(faults)});
   };
-  if (brokers_own(config, "log.flush.interval.messages", "flush.messages").value_or(Sourced{}).text != "1") {
+  if (brokers_own(config, "log.flush.interval.messages", "flush.messages").value_or(Sourced{}).text != "1" &&
+      config.value("flush.messages") == 1) {
     doubt("log.flush.interval.messages", "without the broker's own log.flush.interval.messages=1", {"power-loss"});
   }
-  if (has_consumers && surroundings.has_brokers_file &&
+  if (has_consumers && surroundings.has_brokers_file && config.value(in_sync_key) > 1 &&
       brokers_own(config, in_sync_key, in_sync_key).value_or(Sourced{"1"}).text == "1") {
     doubt(in_sync_key, "with the broker's own min.insync.replicas=1", {"disk-loss"});
   }
   // The log of transactions is never elected uncleanly.
-  if (has_consumers &&
+  if (has_consumers && !config.is(unclean_key, "true") &&
       detail::lowercase(brokers_own(config, unclean_key, unclean_key).value_or(Sourced{}).text) == "true") {
     doubt(unclean_key, "with the broker's own unclean.leader.election.enable=true", faults_that_depose());
   }

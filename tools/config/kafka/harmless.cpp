@@ -83,7 +83,7 @@ constexpr std::string_view brokers_keys = R"(
   group.consumer.migration.policy group.consumer.regex.* group.share.* group.streams.* share.coordinator.*
   transaction.state.log.load.buffer.size transaction.state.log.num.partitions transaction.state.log.segment.bytes
   transaction.abort.timed.out.transaction.cleanup.interval.ms transaction.remove.expired.transaction.cleanup.interval.ms
-  add.partitions.to.txn.retry.* producer.id.expiration.check.interval.ms)";
+   producer.id.expiration.check.interval.ms)";
 
 // Confluent's additions, and what is left of the images' own variables once they are read as keys.
 constexpr std::string_view distributions_keys = R"(

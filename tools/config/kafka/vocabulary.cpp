@@ -20,14 +20,31 @@ std::vector<ConfigKey> cluster_keys() {
                               {topic, "replication.factor", "default.replication.factor"}};
   add_same(keys, topic,
            {"min.insync.replicas", "unclean.leader.election.enable", "flush.messages", "flush.ms", "retention.ms"});
-  add_same(
-      keys, broker,
-      {"min.insync.replicas", "unclean.leader.election.enable", "num.partitions", "default.replication.factor",
-       "auto.leader.rebalance.enable", "leader.imbalance.check.interval.seconds", "replica.lag.time.max.ms",
-       "replica.fetch.wait.max.ms", "replica.fetch.backoff.ms", "replica.fetch.max.bytes",
-       "replica.high.watermark.checkpoint.interval.ms", "broker.heartbeat.interval.ms", "broker.session.timeout.ms",
-       "log.flush.scheduler.interval.ms", "transaction.max.timeout.ms", "transaction.partition.verification.enable",
-       "group.initial.rebalance.delay.ms", "group.min.session.timeout.ms", "group.max.session.timeout.ms"});
+  add_same(keys, broker,
+           {"min.insync.replicas",
+            "unclean.leader.election.enable",
+            "num.partitions",
+            "default.replication.factor",
+            "auto.leader.rebalance.enable",
+            "leader.imbalance.check.interval.seconds",
+            "replica.lag.time.max.ms",
+            "replica.fetch.wait.max.ms",
+            "replica.fetch.backoff.ms",
+            "replica.fetch.max.bytes",
+            "replica.high.watermark.checkpoint.interval.ms",
+            "broker.heartbeat.interval.ms",
+            "broker.session.timeout.ms",
+            "log.flush.scheduler.interval.ms",
+            "transaction.max.timeout.ms",
+            "transaction.partition.verification.enable",
+            "group.initial.rebalance.delay.ms",
+            "group.min.session.timeout.ms",
+            "group.max.session.timeout.ms",
+            "offsets.topic.replication.factor",
+            "transaction.state.log.replication.factor",
+            "transaction.state.log.min.isr",
+            "add.partitions.to.txn.retry.backoff.ms",
+            "add.partitions.to.txn.retry.backoff.max.ms"});
   keys.insert(keys.end(), {{broker, "log.flush.interval.messages", "flush.messages"},
                            {broker, "log.flush.interval.ms", "flush.ms"},
                            {broker, "log.flush.scheduler.interval.ms", "flush.ms"},
@@ -37,7 +54,6 @@ std::vector<ConfigKey> cluster_keys() {
                            {broker, "zookeeper.session.timeout.ms", "broker.session.timeout.ms"}});
   for (const std::string_view name :
        {"zookeeper.connect", "process.roles", "inter.broker.protocol.version", "request.timeout.ms",
-        "transaction.state.log.replication.factor", "transaction.state.log.min.isr",
         "group.consumer.session.timeout.ms", "group.consumer.heartbeat.interval.ms"}) {
     keys.push_back({broker, name, by_hand});
   }
@@ -86,7 +102,7 @@ std::vector<detail::Vocabulary::Unmodelled> unmodelled_keys() {
           {"retention.bytes", "-1", reading},
           {"log.retention.bytes", "-1", reading},
           {"offsets.retention.minutes", "10080+", reading},
-          {"offsets.topic.replication.factor", "3+", reading, {"disk-loss"}},
+
           {"offsets.commit.required.acks", "-1", reading},
           {"replica.selector.class", "*LeaderSelector", reading},
           {"transactional.id.expiration.ms", "604800000+", repeats},

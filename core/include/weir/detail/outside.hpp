@@ -80,6 +80,13 @@ struct WindDown {};
 /// The last input of the workload and of the gateway: nobody is left outside.
 struct OutsideEnded {};
 
+/// The gateway reports this to the paced faults alone: just now, this node has most to lose. It is a server that is
+/// being sent records, or a consumer that is committing.
+struct Exposed {
+  ActorId node;
+};
+BOOST_DESCRIBE_STRUCT(Exposed, (), (node))
+
 // Outputs.
 
 struct Feed {

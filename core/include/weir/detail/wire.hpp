@@ -26,6 +26,8 @@ class WireHost {
   /// Once what was written has gone out.
   virtual void close(SocketId socket) = 0;
   virtual void reset(SocketId socket) = 0;
+  /// Nothing is read from a muted socket, so its client has to wait.
+  virtual void mute(SocketId socket, bool is_muted) = 0;
   /// Where the program on this socket reaches that server.
   virtual Endpoint endpoint_of(SocketId socket, std::uint32_t server) = 0;
 

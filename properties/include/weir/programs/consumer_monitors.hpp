@@ -19,17 +19,17 @@ struct AtLeastOnce {
   detail::RecordBits excused;
   detail::RecordBits processed;
   std::map<LogId, Position> starts;
-  bool has_drained = false;
+  std::optional<Drained> drained;
 
   void on(Judge& /*judge*/, const Covered& fact) { promised.insert(fact.originals); }
   void on(Judge& /*judge*/, const Vouched& fact) { promised.insert(fact.originals); }
   void on(Judge& /*judge*/, const Excused& fact) { excused.insert(fact.originals); }
   void on(Judge& /*judge*/, const Subscribed& fact) { starts.try_emplace(fact.log, fact.position); }
   void on(Judge& /*judge*/, const Processed& fact) { processed.insert(fact.originals); }
-  void on(Judge& /*judge*/, const Drained& /*drained*/) { has_drained = true; }
+  void on(Judge& /*judge*/, const Drained& fact) { drained = fact; }
   void on(Judge& judge, const Stored& stored);
 };
-BOOST_DESCRIBE_STRUCT(AtLeastOnce, (), (promised, excused, processed, starts, has_drained))
+BOOST_DESCRIBE_STRUCT(AtLeastOnce, (), (promised, excused, processed, starts, drained))
 
 struct AtMostOnce {
   static constexpr std::string_view name = monitors::AtMostOnce::name;

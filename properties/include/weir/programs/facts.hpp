@@ -22,6 +22,12 @@ struct Covered {
 };
 BOOST_DESCRIBE_STRUCT(Covered, (), (originals))
 
+/// These records got no ack, but a later sequence of their producer did, which a client may take for one.
+struct Implied {
+  Records originals;
+};
+BOOST_DESCRIBE_STRUCT(Implied, (), (originals))
+
 /// The program holds these records safe.
 struct Vouched {
   Records originals;
@@ -74,7 +80,10 @@ struct CaughtUp {
 BOOST_DESCRIBE_STRUCT(CaughtUp, (), (is_caught_up))
 
 /// The consumers have had their time and have ended, so an effect that is missing now will never come.
-struct Drained {};
+struct Drained {
+  std::optional<Duration> out_of_patience;  ///< How long Weir had waited for them, if they never caught up.
+};
+BOOST_DESCRIBE_STRUCT(Drained, (), (out_of_patience))
 
 struct LifeEnded {
   ActorId program;

@@ -42,25 +42,28 @@ BOOST_DESCRIBE_STRUCT(NoLoss, (), (owed, found))
 struct StoredOnce {
   static constexpr std::string_view name = monitors::StoredOnce::name;
   static constexpr std::string_view holds_when = monitors::StoredOnce::holds_when;
-  using Inputs = weir::Inputs<Stored>;
+  using Inputs = weir::Inputs<LifeEnded, Stored>;
 
   Store store = Store::table;
   detail::RecordBits found;
   Position unread;  ///< A table can be read back more than once.
+  std::map<ActorId, std::uint32_t> lives;
 
+  void on(Judge& /*judge*/, const LifeEnded& ended) { ++lives[ended.program]; }
   void on(Judge& judge, const Stored& stored);
 };
-BOOST_DESCRIBE_STRUCT(StoredOnce, (), (store, found, unread))
+BOOST_DESCRIBE_STRUCT(StoredOnce, (), (store, found, unread, lives))
 
 /// The program's half of `cumulative-ack`.
 struct VouchesForAcked {
   static constexpr std::string_view name = monitors::CumulativeAck::name;
   static constexpr std::string_view holds_when = "A producer vouches only for what an ack has covered";
-  using Inputs = weir::Inputs<Covered, Vouched>;
+  using Inputs = weir::Inputs<Covered, Implied, Vouched>;
 
   detail::RecordSet covered;
 
   void on(Judge& /*judge*/, const Covered& fact) { covered.insert(fact.originals); }
+  void on(Judge& /*judge*/, const Implied& fact) { covered.insert(fact.originals); }
   void on(Judge& judge, const Vouched& vouched) const;
 };
 BOOST_DESCRIBE_STRUCT(VouchesForAcked, (), (covered))

@@ -30,6 +30,7 @@ class Sockets {
   void write(SocketId id, std::string_view bytes);
   void close(SocketId id);
   void reset(SocketId id);
+  void mute(SocketId id, bool is_muted) { open_.at(id).is_muted = is_muted; }
   /// Sends as much of what was written as the kernel takes now.
   void flush();
   [[nodiscard]] ActorId program_of(SocketId id) const { return open_.at(id).program; }
@@ -47,6 +48,7 @@ class Sockets {
     std::string unsent;
     bool has_spoken = false;
     bool is_closing = false;
+    bool is_muted = false;
   };
 
   void accept(const Listener& listener, detail::Wire& wire);

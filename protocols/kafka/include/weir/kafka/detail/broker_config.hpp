@@ -27,17 +27,29 @@ struct BrokerConfig {
   FirstSequence first_sequence;
   Duration transaction_max_timeout;
   bool partition_verification;
+  Duration verification_backoff;
+  Duration verification_backoff_max;
   Duration initial_rebalance_delay;
   Duration min_session_timeout;
   Duration max_session_timeout;
   // Under `group.protocol=consumer` these two are the coordinator's, not the member's.
   Duration group_consumer_session_timeout;
   Duration group_consumer_heartbeat_interval;
+  // Those of the internal topics that are unset are Kafka's defaults, but no more than there are brokers.
+  std::optional<std::uint32_t> offsets_replication_factor;
+  std::optional<std::uint32_t> transaction_replication_factor;
+  std::optional<std::uint32_t> transaction_min_isr;
+  std::uint32_t offsets_partitions = 1;
+  std::uint32_t transaction_partitions = 1;
+  Duration commit_timeout = std::chrono::seconds(5);
+  Duration coordinator_load_time;
+  bool auto_create_topics = true;
 };
 
 inline const BrokerConfig& broker_config(const Context& ctx) { return ctx.settings<BrokerConfig>(); }
-inline std::uint32_t min_isr(const Context& ctx) {
-  return std::min(broker_config(ctx).min_insync_replicas, cluster(ctx).replication_factor);
+inline std::uint32_t min_isr(const Context& ctx, const PartitionState& state) {
+  const std::uint32_t own = state.config.min_insync_replicas;
+  return std::min(own > 0 ? own : broker_config(ctx).min_insync_replicas, state.replicas.members.size());
 }
 
 }  // namespace weir::kafka

@@ -16,6 +16,12 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(Isolation, std::uint8_t, read_uncommitted, read_co
 BOOST_DEFINE_FIXED_ENUM_CLASS(TopicChoice, std::uint8_t, topics, pattern)
 BOOST_DEFINE_FIXED_ENUM_CLASS(CommitStyle, std::uint8_t, before, after, transaction)
 
+/// The one group of the modelled consumers.
+constexpr Name modelled_group = first_free_name;
+
+/// A `transactional.id` or a `group.instance.id` that is this client's own.
+inline Name name_after(ActorId client) { return first_free_name + client.index; }
+
 struct ProducerConfig {
   static constexpr std::uint32_t endless_retries = std::numeric_limits<std::int32_t>::max();
 

@@ -1,8 +1,8 @@
 // What every process knows, as from a bootstrap and its first metadata.
 #pragma once
 
+#include <weir/kafka/detail/partitions.hpp>
 #include <weir/kafka/detail/probes.hpp>
-#include <weir/kafka/detail/types.hpp>
 
 namespace weir::kafka {
 
@@ -25,6 +25,7 @@ struct Bugs {
   bool store_outlives_assignment = false;
 };
 
+/// The topics that the modelled workload declares. Servers go by the metadata alone.
 struct Topology {
   std::uint32_t brokers;
   std::uint32_t topics;  ///< Input topics.
@@ -37,23 +38,38 @@ struct Topology {
   [[nodiscard]] Partition partition_of(std::uint32_t topic, std::uint32_t index) const {
     return {static_cast<std::uint16_t>((topic * num_partitions) + index)};
   }
-  /// Replica 0 is the preferred leader.
-  [[nodiscard]] BrokerId replica_of(Partition partition, std::uint32_t index) const {
-    return {static_cast<std::uint8_t>((partition.value + index) % brokers)};
-  }
-  [[nodiscard]] bool hosts(BrokerId broker, Partition partition) const {
-    return (broker.value + brokers - (partition.value % brokers)) % brokers < replication_factor;
+  [[nodiscard]] static Name name_of(std::uint32_t topic) { return first_free_name + topic; }
+};
+
+BOOST_DEFINE_FIXED_ENUM_CLASS(CoordinatorType, std::uint8_t, group, transaction)
+
+inline Name internal_topic_of(CoordinatorType type) {
+  return type == CoordinatorType::group ? offsets_topic : transaction_state_topic;
+}
+
+/// The actors of one broker's process.
+struct BrokerActors {
+  ActorId broker;
+  ActorId group_coordinator;  ///< Nobody, if the run has no groups.
+  ActorId transaction_coordinator;
+
+  [[nodiscard]] ActorId coordinator(CoordinatorType type) const {
+    return type == CoordinatorType::group ? group_coordinator : transaction_coordinator;
   }
 };
 
 struct Cluster : Topology {
   bool has_output_topic = false;
+  bool is_served = false;
   std::optional<Duration> last_topic_created_after;  ///< None if it is there from the start.
-  std::vector<ActorId> broker_actors;
+  std::vector<PartitionState> first_partitions;      ///< The declared topics', then the internal ones'.
+  std::vector<BrokerActors> actors;                  ///< By broker.
   ActorId controller;
-  ActorId group_coordinator;
-  ActorId transaction_coordinator;
+  /// Stands outside the cluster. It is told of each commit of offsets, and in a served run of each change to the
+  /// topics.
+  ActorId observer;
 
+  /// Of the declared topics.
   [[nodiscard]] std::uint32_t partitions() const {
     return input_partitions() + (has_output_topic ? num_partitions : 0);
   }
@@ -70,6 +86,6 @@ struct NetworkConfig {
 inline const Bugs& bugs(const Context& ctx) { return ctx.settings<Bugs>(); }
 inline const Cluster& cluster(const Context& ctx) { return ctx.settings<Cluster>(); }
 inline const NetworkConfig& network_config(const Context& ctx) { return ctx.settings<NetworkConfig>(); }
-inline ActorId address_of(const Context& ctx, BrokerId broker) { return cluster(ctx).broker_actors[broker.value]; }
+inline ActorId address_of(const Context& ctx, BrokerId broker) { return cluster(ctx).actors[broker.value].broker; }
 
 }  // namespace weir::kafka

@@ -38,19 +38,17 @@ class Deployment {
 
  private:
   [[nodiscard]] const Options& options_of(ActorId client) const;
-  void configure_servers();
-  void configure_producer(std::initializer_list<ActorId> actors, const Options& option);
+
   void configure_consumer(std::initializer_list<ActorId> actors, const Options& option);
   void reach_brokers(ActorId client);
-  void add_cluster();
-  void add_coordinators();
+
   void add_source(std::uint32_t index, const Placement& placement);
-  ActorId place_transactional_producer(ActorId producer, ActorId application, ProducerId id);
+  ActorId place_transactional_producer(ActorId producer, ActorId application, Name id);
 
   Options option_;
   ClientOptions clients_;
   Cluster cluster_;
-  Link link_;
+
   System system_;
   ActorId sink_;
   std::vector<ActorId> sources_;

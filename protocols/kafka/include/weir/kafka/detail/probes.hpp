@@ -34,6 +34,8 @@ inline const Probe topic_matched{"a pattern matches a new topic"};
 inline const Probe unstable_offsets{"an offset fetch meets an open transaction"};
 inline const Probe producer_fenced{"a transactional producer is fenced"};
 inline const Probe transaction_timeout{"a transaction times out"};
+inline const Probe not_coordinator{"a request goes to a former coordinator"};
+inline const Probe coordinator_loading{"a request meets a coordinator that is loading"};
 inline const Probe aborted_skipped{"a reader skips an aborted batch"};
 
 }  // namespace probes

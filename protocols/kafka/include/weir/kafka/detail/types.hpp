@@ -11,7 +11,7 @@ namespace weir::kafka {
 
 using namespace common;
 
-using Offset = Number<struct OffsetTag>;
+using Offset = Number<struct OffsetTag, std::int64_t>;
 using Sequence = Number<struct SequenceTag>;
 using LeaderEpoch = Number<struct LeaderEpochTag>;
 using PartitionEpoch = Number<struct PartitionEpochTag>;
@@ -21,17 +21,24 @@ using MetadataOffset = Number<struct MetadataOffsetTag>;
 using Generation = Number<struct GenerationTag>;
 /// A process's incarnation serves as its epoch.
 using BrokerEpoch = Number<struct BrokerEpochTag, std::uint16_t>;
-using CoordinatorEpoch = Number<struct CoordinatorEpochTag, std::uint16_t>;
+
 using BrokerId = Number<struct BrokerIdTag, std::uint8_t>;
 using BrokerSet = IdSet<BrokerId>;
-/// Partitions are numbered through all topics: the inputs in turn, then the output.
+/// Partitions are numbered through all topics, in the order in which they were created. No number is used twice.
 using Partition = Number<struct PartitionTag, std::uint16_t>;
 using Partitions = PooledVector<Partition>;
 
+/// Stands for a text that servers only compare or hand back, such as a topic's or a group's name. 0 is none.
+using Name = Number<struct NameTag, std::uint32_t>;
+
+constexpr Name offsets_topic{1};
+constexpr Name transaction_state_topic{2};
+constexpr Name first_free_name{3};
+
 constexpr LeaderEpoch no_epoch{-1};
 constexpr Offset unknown_offset{-1};
-/// Stands for `__consumer_offsets` in a transaction.
-constexpr Partition offsets_partition{std::numeric_limits<std::uint16_t>::max()};
+constexpr Partition unknown_partition{std::numeric_limits<std::uint16_t>::max()};
+constexpr std::uint32_t most_partitions = 20'000;
 
 inline LogId log_of(Partition partition) { return {partition.value}; }
 inline Position position_of(Offset offset) { return {static_cast<std::uint32_t>(offset.value)}; }
@@ -45,20 +52,32 @@ BOOST_DEFINE_FIXED_ENUM_CLASS(Error, std::uint8_t,
   OUT_OF_ORDER_SEQUENCE_NUMBER, INVALID_PRODUCER_EPOCH, PRODUCER_FENCED, INVALID_TXN_STATE, CONCURRENT_TRANSACTIONS,
   TRANSACTION_COORDINATOR_FENCED,
   ILLEGAL_GENERATION, UNKNOWN_MEMBER_ID, REBALANCE_IN_PROGRESS, FENCED_INSTANCE_ID, UNRELEASED_INSTANCE_ID,
-  STALE_MEMBER_EPOCH, FENCED_MEMBER_EPOCH, UNSTABLE_OFFSET_COMMIT)
+  STALE_MEMBER_EPOCH, FENCED_MEMBER_EPOCH, UNSTABLE_OFFSET_COMMIT,
+  UNKNOWN_TOPIC_OR_PARTITION, REQUEST_TIMED_OUT, INVALID_REQUEST, INVALID_TOPIC_EXCEPTION,
+  COORDINATOR_LOAD_IN_PROGRESS, COORDINATOR_NOT_AVAILABLE, NOT_COORDINATOR,
+  INVALID_PRODUCER_ID_MAPPING, INVALID_TRANSACTION_TIMEOUT,
+  MEMBER_ID_REQUIRED, INCONSISTENT_GROUP_PROTOCOL, INVALID_SESSION_TIMEOUT, INVALID_GROUP_ID, GROUP_ID_NOT_FOUND,
+  NON_EMPTY_GROUP,
+  TOPIC_ALREADY_EXISTS, INVALID_PARTITIONS, INVALID_REPLICATION_FACTOR, INVALID_REPLICA_ASSIGNMENT, POLICY_VIOLATION)
 // clang-format on
+
+/// The coordinator has moved, or is not ready. A write that gets one of these may still have been made.
+inline bool is_of_coordinator(Error error) {
+  return error >= Error::COORDINATOR_LOAD_IN_PROGRESS && error <= Error::NOT_COORDINATOR;
+}
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(Acks, std::uint8_t, none, leader, all)
 
-/// Empty without idempotence. A transactional producer keeps its id, so its `life` stays 0.
+/// Empty without idempotence. The cluster counts ids for each requester apart, so that the order in which several
+/// clients have asked is no part of the state.
 struct ProducerId {
-  ActorId client;
-  std::uint16_t life = 0;
+  ActorId requester;
+  std::uint32_t serial = 0;
 
   auto operator<=>(const ProducerId&) const = default;
   [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(ProducerId, (), (client, life))
+BOOST_DESCRIBE_STRUCT(ProducerId, (), (requester, serial))
 
 struct ConsumerRecord {
   Records record;
@@ -74,56 +93,71 @@ struct PartitionOffset {
   Partition partition;
   Offset offset;
   LeaderEpoch leader_epoch = no_epoch;  ///< In a commit: no leader of an earlier epoch need have this offset.
+  Name metadata;
 
   bool operator==(const PartitionOffset&) const = default;
   [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(PartitionOffset, (), (partition, offset, leader_epoch))
+BOOST_DESCRIBE_STRUCT(PartitionOffset, (), (partition, offset, leader_epoch, metadata))
 using PartitionOffsets = PooledVector<PartitionOffset>;
 
 void set_offset(PartitionOffsets& offsets, PartitionOffset entry);
 
-enum class BatchKind : std::uint8_t { plain, transactional, commit_marker, abort_marker };
+BOOST_DEFINE_FIXED_ENUM_CLASS(BatchKind, std::uint8_t, plain, transactional, commit_marker, abort_marker)
 
 struct RecordBatch {
-  std::optional<Records> records;  ///< A marker has none.
+  std::optional<Records> records;  ///< Neither a marker nor a coordinator's entry has any.
   Offset base = unknown_offset;
   LeaderEpoch leader_epoch = no_epoch;
   ProducerId producer;
   ProducerEpoch producer_epoch;
   Sequence sequence;
-  CoordinatorEpoch coordinator_epoch;
+  LeaderEpoch coordinator_epoch;
   BatchKind kind = BatchKind::plain;
+  bool is_of_version_2 = false;  ///< Its transaction follows KIP-890, under which every decision raises the epoch.
   std::uint32_t bytes = 0;
-  PooledVector<ConsumerRecord> inputs;  ///< For a processor's output, what each record was made from.
+  std::int64_t max_timestamp = 0;
+  Value content;  ///< A coordinator's entry, or the `InputRecords` of a processor's output.
 
-  [[nodiscard]] bool is_marker() const { return !records; }
+  [[nodiscard]] bool is_marker() const { return kind >= BatchKind::commit_marker; }
   [[nodiscard]] std::int32_t size() const { return records ? static_cast<std::int32_t>(records->count) : 1; }
   [[nodiscard]] Offset end() const { return base + size(); }
   [[nodiscard]] std::string text(Names names) const;
 };
 BOOST_DESCRIBE_STRUCT(RecordBatch, (),
-                      (records, base, leader_epoch, producer, producer_epoch, sequence, coordinator_epoch, kind, bytes,
-                       inputs))
+                      (records, base, leader_epoch, producer, producer_epoch, sequence, coordinator_epoch, kind,
+                       is_of_version_2, bytes, max_timestamp, content))
 
-/// One life of a client in a group.
+/// What each record of a batch was made from.
+struct InputRecords {
+  PooledVector<ConsumerRecord> records;
+};
+BOOST_DESCRIBE_STRUCT(InputRecords, (), (records))
+
+/// One life of a client in a group. A classic group's coordinator makes it, and under KIP-848 the client does.
 struct MemberId {
-  ActorId instance;
-  std::uint16_t incarnation = 0;
-  std::uint16_t serial = 0;
-  bool is_static = false;  ///< Then `instance` is its `group.instance.id`, which each of its requests names.
+  ActorId requester;
+  std::int32_t epoch = 0;  ///< Of whoever made it.
+  std::uint32_t serial = 0;
 
   auto operator<=>(const MemberId&) const = default;
+  explicit operator bool() const { return static_cast<bool>(requester); }
   [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(MemberId, (), (instance, incarnation, serial, is_static))
+BOOST_DESCRIBE_STRUCT(MemberId, (), (requester, epoch, serial))
+
+/// With which a client commits from outside the group.
+constexpr Generation no_generation{-1};
 
 struct GroupMetadata {
+  Name group;
   MemberId member;
   Generation generation;
+  Name instance;  ///< A static member's `group.instance.id`.
 
   bool operator==(const GroupMetadata&) const = default;
+  [[nodiscard]] std::string text(Names names) const;
 };
-BOOST_DESCRIBE_STRUCT(GroupMetadata, (), (member, generation))
+BOOST_DESCRIBE_STRUCT(GroupMetadata, (), (group, member, generation, instance))
 
 }  // namespace weir::kafka
