@@ -411,11 +411,13 @@ TEST_CASE("outcomes follow from the settings", "[long]") {
   CHECK_THAT(trial_of(protocol(), {{"enable.idempotence", "false"}}), violates("stream-order", 3000));
   CHECK_THAT(trial_of(protocol(), {{"enable.idempotence", "false"}, {"retention.ms", "100"}}),
              violates("stored-once", 3000));
-  CHECK_CONTAINS(trial_of(protocol(), {{"auto.offset.reset", "none"}, {"retention.ms", "100"}}, "--property no-loss")
+  CHECK_CONTAINS(trial_of(protocol(), {{"auto.offset.reset", "none"}, {"retention.ms", "100"}},
+                          "--property no-loss --set client=java")
                      .run(3000)
                      .sentence,
                  "shows one");
-  CHECK_THAT(trial_of(protocol(), three_replicas(), "--faults partition,crash --property no-loss"), holds_for(3000));
+  CHECK_THAT(trial_of(protocol(), three_replicas(), "--faults partition,crash --property no-loss --set client=java"),
+             holds_for(3000));
   CHECK_THAT(trial_of(protocol(), three_replicas(), "--faults power-loss"), violates("no-loss", 3000));
   CHECK_THAT(trial_of(protocol(), three_replicas() | Pins{{"flush.messages", "1"}},
                       "--fixed --faults default,power-loss --property no-loss"),
