@@ -2,7 +2,7 @@
 #pragma once
 
 #include <nlohmann/json.hpp>
-#include <weir/search/job.hpp>
+#include <weir/search/run.hpp>
 
 #include <weir/serve/serve.hpp>
 #include "console.hpp"
@@ -47,7 +47,8 @@ Command serve_command(const Invocation& invocation);
 Command merge_command(const Invocation& invocation);
 Command list_command(const Invocation& invocation);
 
-/// `replay --allow-programs` comes to this too.
+// `replay --allow-programs` comes to these too.
+ExitStatus execute_run(const Invocation& invocation, RunRequest request);
 ExitStatus execute_serve(const Invocation& invocation, ServeRequest request);
 
 }  // namespace weir::cli

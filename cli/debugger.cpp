@@ -1,7 +1,9 @@
 #include "debugger.hpp"
 
+#include <sys/time.h>
 #include <unistd.h>
 
+#include <csignal>
 #include <fstream>
 #include <weir/errors.hpp>
 
@@ -33,6 +35,15 @@ void start_debugger(const std::vector<std::string>& command_words, bool is_termi
     execvp(argv.front(), argv.data());
   }
   throw InputError("--break-at needs a debugger. With gdb installed, run:\n " + command);
+}
+
+void attach_debugger(int process) {
+  // A timer outlives `exec`, and its handler does not.
+  const itimerval none{};
+  setitimer(ITIMER_REAL, &none, nullptr);
+  static_cast<void>(std::signal(SIGINT, SIG_DFL));
+  execlp("gdb", "gdb", "-q", "-p", std::to_string(process).c_str(), nullptr);
+  throw InputError("--break-at needs gdb, which was not found");
 }
 
 }  // namespace weir::cli

@@ -1,7 +1,9 @@
 #include <fmt/format.h>
 
+#include <csignal>
 #include <sstream>
 #include <weir/formats/files.hpp>
+#include <weir/serve/traced.hpp>
 #include <weir/trace/replay.hpp>
 #include <weir/trace/suite.hpp>
 
@@ -34,7 +36,7 @@ Flags replay_flags(ReplayRequest& request) {
   const Flags own{seed_flag(request, "The seed of the run"),
                   defaults_flag(request.scenario),
                   seeds_flag(request, "How many runs to try when a file's scenario is searched again"),
-                  allow_programs_flag(request.allows_programs),
+
                   switch_flag("--all", "Show every step, not only the story", request.whole_trace),
                   {"--actor", "A,B", "Every step of these actors", into(filter.actors)},
                   {"--record", "RECORD", "Every step that names this record, such as 'client-0/0.0[3]'",
@@ -52,7 +54,7 @@ Flags replay_flags(ReplayRequest& request) {
                    [&](const Sourced& text) { request.break_at = parse_handler(text); }}};
   const Flag target = word_flag("FILE", "A failure file, or a folder of them; or a protocol or scenario, with --seed",
                                 request.scenario.target);
-  return joined({{target}, common_flags(request), own});
+  return joined({{target}, common_flags(request), own, program_flags(request.scenario)});
 }
 
 ExitStatus replay_many(const Invocation& invocation, const ReplayRequest& request) {
@@ -70,8 +72,9 @@ ExitStatus replay_many(const Invocation& invocation, const ReplayRequest& reques
   return outputs.exit_status(exit_status_of(suite));
 }
 
-Replay decided_replay(const Invocation& invocation, const ReplayRequest& request) {
-  Replay replay(request, read_target(invocation.protocols, request.scenario.target), request.scenario.target);
+Replay decided_replay(const Invocation& invocation, const ReplayRequest& request,
+                      const std::optional<Entry>& document) {
+  Replay replay(request, document, request.scenario.target);
   if (request.break_at && !request.is_debugged) {
     start_debugger(invocation.words, invocation.console.is_terminal);
   }
@@ -86,9 +89,10 @@ Replay decided_replay(const Invocation& invocation, const ReplayRequest& request
   return replay;
 }
 
-ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request) {
+ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request,
+                      const std::optional<Entry>& document) {
   const Console& console = invocation.console;
-  const Replay replay = decided_replay(invocation, request);
+  const Replay replay = decided_replay(invocation, request, document);
   // A trace can be too long to hold, so it is kept only for the JUnit file.
   std::ostringstream kept;
   std::ostream* const shown = request.output.json ? nullptr : console.out;
@@ -107,31 +111,78 @@ ExitStatus replay_one(const Invocation& invocation, const ReplayRequest& request
   return status;
 }
 
+ExitStatus replay_seed_with_programs(const Invocation& invocation, ReplayRequest request) {
+  if (request.break_at) {
+    throw InputError("with programs, --break-at takes a failure file and --allow-programs");
+  }
+  admit_programs(request);
+  const auto [document, doubt] = record_seed(request);
+  // The recording has all that the flags said.
+  request.scenario = {.target = request.scenario.target};
+  request.seed.reset();
+  request.doubt_of_recording = doubt;
+  return replay_one(invocation, request, document);
+}
+
+// That the file's own faults no longer show the failure is no pass, since they now meet another run.
+ExitStatus run_traced_file_again(const Invocation& invocation, const ReplayRequest& request, const Entry& document) {
+  const Console& console = invocation.console;
+  const auto [report, is_as_recorded] = run_file_again(request, document);
+  if (report.failures.empty()) {
+    console.warn("the file's faults no longer show its failure, so its scenario is searched again");
+    RunRequest again;
+    static_cast<SearchRequest&>(again) = request;
+    again.search.shrink = RunRequest().search.shrink;
+    return execute_run(invocation, again);
+  }
+  const ReportStyle style = request.style(invocation.program());
+  const ExitStatus status = write_junit(console, request, report, style);
+  if (request.output.json) {
+    Json json = campaign_json(report, style, report.failures.front().seed.value_or(0));
+    json["diverged"] = !is_as_recorded;
+    console.print_json(json);
+  } else {
+    *console.out << (is_as_recorded
+                         ? "The programs did exactly what the file has recorded.\n"
+                         : "The programs did not do just what the file has recorded, but they failed again.\n")
+                 << report.verdict_text(style, {});
+  }
+  return status;
+}
+
 ExitStatus run_programs_again(const Invocation& invocation, const ReplayRequest& request) {
   const std::optional<Entry> document = read_target(invocation.protocols, request.scenario.target);
-  if (!document || scenario_without_config(invocation.protocols, {}, document).programs.empty()) {
+  if (scenario_without_config(invocation.protocols, request.scenario, document).programs.empty()) {
     throw InputError(fmt::format("--allow-programs: {} names no program to start", request.scenario.target));
+  }
+  if (!document || !is_failure_file(*document)) {
+    return replay_seed_with_programs(invocation, request);
+  }
+  const bool is_traced = is_of_a_traced_run(*document);
+  if (is_traced && request.break_at) {
+    // They are for the debugger.
+    static_cast<void>(std::signal(SIGINT, SIG_IGN));
+    run_file_to_the_break(request, *document, attach_debugger);
   }
   ReplayRequest without_seed = request;
   without_seed.seed.reset();
   if (without_seed.asks_to_see_a_run()) {
     throw InputError("--allow-programs makes new runs, so it takes none of the flags that show one");
   }
-  ServeRequest again{request};
-  again.allows_programs = true;
-  return execute_serve(invocation, again);
+  return is_traced ? run_traced_file_again(invocation, request, *document) : execute_serve(invocation, {request});
 }
 
 ExitStatus execute_replay(const Invocation& invocation, ReplayRequest request) {
   request.is_debugged = has_debugger();
   const std::string& target = request.scenario.target;
-  if (request.allows_programs) {
+  if (request.scenario.allows_programs || !request.scenario.overrides.programs.empty()) {
     return run_programs_again(invocation, request);
   }
   std::error_code ignored;
   const bool is_folder =
       !names_protocol(invocation.protocols, target) && std::filesystem::is_directory(target, ignored);
-  return is_folder ? replay_many(invocation, request) : replay_one(invocation, request);
+  return is_folder ? replay_many(invocation, request)
+                   : replay_one(invocation, request, read_target(invocation.protocols, target));
 }
 
 }  // namespace

@@ -2,6 +2,7 @@
 
 #include <weir/search/run.hpp>
 #include <weir/search/stored.hpp>
+#include <weir/serve/traced.hpp>
 #include <weir/trace/failures.hpp>
 
 #include "reports.hpp"
@@ -11,6 +12,7 @@ namespace {
 
 constexpr std::string_view run_examples = R"(Examples:
   weir run zerobus --seeds 100000
+  weir run kafka --producer 'kcat -P -E -b {address} -t {topic}' --consumer 'python3 consume.py {address} {topic}'
   weir run zerobus --set stream_type=persistent --property stored-once --time 30s
   weir run zerobus --faults crash,partition --limit crash=2@server
   weir run zerobus --bug ack-regression --fixed
@@ -31,8 +33,11 @@ Report report_of(const Experiment& experiment, const CampaignResult& result, con
   return report;
 }
 
+}  // namespace
+
 ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   const Console& console = invocation.console;
+  admit_programs(request);
   request.search.on_long_failure = [&](std::string_view news) {
     if (request.output.json) {
       console.warn(news);
@@ -75,8 +80,6 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   }
   return outputs.exit_status(status);
 }
-
-}  // namespace
 
 Command run_command(const Invocation& invocation) {
   const auto request = invocation.new_request<RunRequest>();

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <weir/serve/traced.hpp>
 #include <weir/sweep/run_sweep.hpp>
 
 #include "reports.hpp"
@@ -27,10 +28,11 @@ Flags sweep_flags(SweepArguments& request) {
   const Flags seeds{seed_flag(request), defaults_flag(request.scenario),
                     seeds_flag(request, "How many seeds in each cell (default: 20)"), shard_flag(request.shard),
                     shrink_flag(request.search)};
-  return joined({grid, search_flags(request), seeds, sweep_file_flags(request.files)});
+  return joined({grid, search_flags(request), program_flags(request.scenario), seeds, sweep_file_flags(request.files)});
 }
 
-ExitStatus execute_sweep(const Invocation& invocation, const SweepArguments& request) {
+ExitStatus execute_sweep(const Invocation& invocation, SweepArguments request) {
+  admit_programs(request);
   const auto [sweep, job] = run_sweep(request);
   return report_sweep(
       invocation, request, request.files, sweep,

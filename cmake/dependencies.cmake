@@ -7,6 +7,7 @@ find_package(tomlplusplus CONFIG REQUIRED)
 find_package(yaml-cpp CONFIG REQUIRED)
 find_package(OpenSSL 3 REQUIRED)
 find_package(Protobuf REQUIRED)
+find_library(WEIR_SECCOMP seccomp REQUIRED)
 find_library(WEIR_NGHTTP2 nghttp2 REQUIRED)
 find_path(WEIR_NGHTTP2_INCLUDE nghttp2/nghttp2.h REQUIRED)
 

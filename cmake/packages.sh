@@ -3,7 +3,7 @@
 for_building="g++ (>= 4:12), cmake, ninja-build, libboost-dev (>= 1.81) | libboost1.81-dev, libfmt-dev (>= 9), \
 libcli11-dev, libtomlplusplus-dev, nlohmann-json3-dev, libxxhash-dev, libyaml-cpp-dev, libssl-dev (>= 3), \
 libnghttp2-dev, libprotobuf-dev, protobuf-compiler, libboost-json-dev (>= 1.81) | libboost-json1.81-dev, \
-libisal-dev, zlib1g-dev, libsnappy-dev, liblz4-dev, libzstd-dev, libre2-dev"
+libisal-dev, zlib1g-dev, libsnappy-dev, liblz4-dev, libzstd-dev, libre2-dev, libseccomp-dev"
 for_testing="libcatch2-dev | catch2, librapidcheck-dev, python3-venv, kcat, python3-confluent-kafka"
 for_outside_tests="gdb, chromium, librdkafka-dev, openmpi-bin"
 for_clang="clang-19, libclang-rt-19-dev, git"

@@ -10,6 +10,17 @@ namespace {
 /// Each seed leaves some kinds of fault off, so fewer runs than this can miss one by chance.
 constexpr std::uint64_t runs_to_meet_each_fault = 20;
 
+std::string doubt_about_programs(const Tally& tally) {
+  if (!tally.programs) {
+    return "";
+  }
+  const ProgramTally& programs = *tally.programs;
+  if (!programs.doubt.empty()) {
+    return programs.doubt;
+  }
+  return programs.idle_runs == tally.runs ? programs.idleness : programs.difference;
+}
+
 }  // namespace
 
 std::string found_nothing(std::string_view fault, std::string_view own_faults) {
@@ -18,6 +29,13 @@ std::string found_nothing(std::string_view fault, std::string_view own_faults) {
 }
 
 Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
+  // Whatever else did not happen would only follow from that.
+  if (const std::string doubt = doubt_about_programs(tally); !doubt.empty()) {
+    Evidence evidence{tally.runs};
+    std::ranges::transform(tally.properties, std::back_inserter(evidence.doubts[doubt]),
+                           [](const PropertyCount& one) { return std::string(one.name); });
+    return evidence;
+  }
   Evidence evidence{tally.runs, tally.unfinished_runs};
   for (const Probe* probe : experiment.protocol().probes) {
     if (probe->is_vital()) {

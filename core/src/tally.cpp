@@ -22,7 +22,42 @@ void add_by_name(std::vector<PropertyCount>& sums, const std::vector<PropertyCou
   }
 }
 
+void add_programs(std::optional<ProgramTally>& sum, const std::optional<ProgramTally>& later) {
+  if (later) {
+    (sum ? *sum : sum.emplace()).add(*later);
+  }
+}
+
 }  // namespace
+
+void ProgramTally::add_remark(const std::string& sentence) {
+  constexpr std::size_t most_remarks = 16;
+  if (remarks.size() < most_remarks && std::ranges::count(remarks, sentence) == 0) {
+    remarks.push_back(sentence);
+  }
+}
+
+void ProgramTally::add(const ProgramTally& later) {
+  records += later.records;
+  calls += later.calls;
+  idle_runs += later.idle_runs;
+  for (const auto& [name, more] : later.by_name) {
+    Counts& sum = by_name[name];
+    sum = {sum.lives + more.lives, sum.failures + more.failures, sum.given_up + more.given_up,
+           sum.effects + more.effects};
+  }
+  watched.resize(std::max(watched.size(), later.watched.size()));
+  for (auto sum = watched.begin(); const auto& [count, broken] : later.watched) {
+    *sum = {{count.name, sum->count.exercised + count.exercised}, sum->broken ? sum->broken : broken};
+    ++sum;
+  }
+  for (const std::string& sentence : later.remarks) {
+    add_remark(sentence);
+  }
+  doubt = doubt.empty() ? later.doubt : doubt;
+  idleness = idleness.empty() ? later.idleness : idleness;
+  difference = difference.empty() ? later.difference : difference;
+}
 
 void Gauge::add_to(std::vector<Gauge>& gauges) const {
   const auto place = std::ranges::lower_bound(gauges, name, {}, &Gauge::name);
@@ -42,6 +77,7 @@ void Tally::add(std::uint64_t seed, const RunResult& run) {
   add_by_name(properties, run.properties);
   add_each(faults, run.faults);
   add_each(probes, run.probes);
+  add_programs(programs, run.programs);
   for (const Gauge& gauge : run.gauges) {
     gauge.add_to(gauges);
   }
@@ -56,6 +92,7 @@ void Tally::add(const Tally& other) {
   add_by_name(properties, other.properties);
   add_each(faults, other.faults);
   add_each(probes, other.probes);
+  add_programs(programs, other.programs);
   for (const Gauge& gauge : other.gauges) {
     gauge.add_to(gauges);
   }

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <csignal>
+#include <weir/detail/spelling.hpp>
 
 namespace weir::programs {
 namespace {
@@ -178,6 +179,10 @@ void Workload::on(Context& ctx, const detail::Exited& exited) {
                  fmt::format("failed {} times in a row, last with status {}, although no fault struck",
                              failures_to_be_stuck, exited.status));
   }
+}
+
+void Workload::on(Context& ctx, const detail::Hung& hung) {
+  report_stuck(ctx, ctx.sender(), detail::printable(hung.how));
 }
 
 void Workload::on(Context& ctx, const detail::FaultsStopped& /*stopped*/) {

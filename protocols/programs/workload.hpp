@@ -23,7 +23,7 @@ struct Workload {
 
   using Inputs = weir::Inputs<Release, OutOfPatience, Drain::Elapsed, Covered, CaughtUp, detail::Consumed,
                               detail::Started, detail::SaidOk, detail::SaidFailed, detail::Printed, detail::Exited,
-                              detail::FaultsStopped, detail::WindDown, detail::OutsideEnded>;
+                              detail::Hung, detail::FaultsStopped, detail::WindDown, detail::OutsideEnded>;
 
   struct Member {
     std::optional<StreamId> tokens;  ///< Only a producer has them.
@@ -54,6 +54,7 @@ struct Workload {
   static void on(Context& /*ctx*/, const detail::Printed& /*printed*/) {}
   void on(Context& ctx, const Covered& covered);
   void on(Context& ctx, const detail::Exited& exited);
+  static void on(Context& ctx, const detail::Hung& hung);
   void on(Context& ctx, const detail::FaultsStopped& stopped);
   void on(Context& ctx, const detail::WindDown& wind_down);
   void on(Context& ctx, const OutOfPatience& timeout);

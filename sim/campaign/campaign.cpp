@@ -149,8 +149,9 @@ CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions&
       result.crash = SeedCrash{options.first_seed + total.loss->position, total.loss->what};
     }
   }
+  const bool has_stopped_itself = result.failure || (result.tally.programs && !result.tally.programs->doubt.empty());
   const bool is_cut_short =
-      result.tally.runs < options.seeds && !result.crash && (options.keep_going || !result.failure);
+      result.tally.runs < options.seeds && !result.crash && (options.keep_going || !has_stopped_itself);
   result.is_interrupted = is_cut_short && (total.loss || options.limits.deadline.is_interrupted());
   result.out_of_time = is_cut_short && !result.is_interrupted;
   if (result.failure) {

@@ -38,17 +38,24 @@ RunResult run_seed(const Experiment& experiment, const RunOptions& options, std:
 Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, std::uint64_t index, Worker& worker) {
   const Chunks chunks(options);
   const std::uint64_t first = chunks.first_offset_of(index);
+  const SeedRunner* const runner = options.runner;
   Chunk chunk{.index = index};
   for (std::uint64_t offset = first; offset - first < chunks.size && offset < options.seeds; ++offset) {
     const std::uint64_t seed = options.first_seed + offset;
     worker.publish(offset);
-    const RunResult run = run_seed(experiment, {.seed = seed, .deadline = worker.deadline()}, offset);
+    const RunResult run = runner != nullptr
+                              ? runner->run(experiment, seed, worker.deadline())
+                              : run_seed(experiment, {.seed = seed, .deadline = worker.deadline()}, offset);
     if (run.abandoned) {
       return chunk;
     }
     chunk.result.tally.add(seed, run);
     if (options.on_run) {
       chunk.runs.push_back({seed, run});
+    }
+    // A program that cannot be judged in one seed is most likely so in all.
+    if (!run.violation && run.programs && !run.programs->doubt.empty() && !options.keep_going) {
+      return chunk;
     }
     if (!run.violation) {
       continue;
@@ -59,7 +66,9 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, st
       return chunk;
     }
     if (options.groups_failures) {
-      FailureGroup{failure, needed_faults(experiment, seed, worker.deadline())}.add_to(chunk.result.groups);
+      FailureGroup{failure, runner != nullptr ? runner->needed_faults(experiment, seed, worker.deadline())
+                                              : needed_faults(experiment, seed, worker.deadline())}
+          .add_to(chunk.result.groups);
     }
   }
   chunk.is_whole = true;
@@ -70,7 +79,8 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, st
 
 Chunks::Chunks(const CampaignOptions& options)
     : first_offset(options.done.tally.runs),
-      size(std::clamp<std::uint64_t>(options.seeds / (options.jobs * chunks_per_job), 1, largest_chunk)),
+      size(std::clamp<std::uint64_t>(options.seeds / (options.jobs * chunks_per_job), 1,
+                                     options.runner != nullptr ? 1 : largest_chunk)),
       count(first_offset < options.seeds ? ((options.seeds - first_offset - 1) / size) + 1 : 0) {}
 
 void run_chunks(const Experiment& experiment, const CampaignOptions& options, Worker& worker) {

@@ -4,9 +4,10 @@
 
 namespace weir::detail {
 
-LiveRun::LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed)
+LiveRun::LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed, const Script* script)
     : simulator_(std::make_unique<Simulator>(
-          system, rules, RunOptions{.seed = seed, .recording = &script_, .recorded_as = Drawn::always})) {
+          system, rules,
+          RunOptions{.seed = seed, .script = script, .recording = &script_, .recorded_as = Drawn::always})) {
   simulator_->send_outputs_to(outputs_);
   simulator_->start_all();
 }
@@ -31,6 +32,16 @@ std::vector<Value> LiveRun::take_outputs() { return std::exchange(outputs_, {});
 
 void LiveRun::spare_programs() { simulator_->state().nemesis.spare_programs(); }
 
+Duration LiveRun::let_faults_run_out() {
+  simulator_->state().nemesis.stop_drawing();
+  simulator_->phases().set_alarm();
+  Duration end{};
+  for (const Fault& fault : script_.faults) {
+    end = std::max(end, fault.lasts == Duration::max() ? fault.at : fault.at + fault.lasts);
+  }
+  return end;
+}
+
 // A script heals before the inputs of its instant, and some of this instant's may have come.
 void LiveRun::stop_faults() {
   if (!simulator_->state().is_healed()) {
@@ -49,6 +60,11 @@ bool LiveRun::is_up(ActorId node) const { return simulator_->nodes().actor(node)
 bool LiveRun::is_paused(ActorId node) const { return simulator_->nodes().is_paused(node); }
 
 std::uint16_t LiveRun::incarnation(ActorId node) const { return simulator_->nodes().actor(node).node->incarnation; }
+
+LiveRun::Clock LiveRun::clock_of(ActorId node) const {
+  const NodeClock& clock = simulator_->nodes().actor(node).node->clock;
+  return {clock.read(now()), clock.speed_percent};
+}
 
 bool LiveRun::has_ended() const { return simulator_->phases().has_ended(); }
 

@@ -184,6 +184,11 @@ void Nemesis::spare_programs() {
   }
 }
 
+void Nemesis::stop_drawing() {
+  std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
+  aim_odds_ = 0;
+}
+
 void Nemesis::stop() {
   planned_.clear();
   heal_at_ = Duration::max();

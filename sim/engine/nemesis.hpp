@@ -27,6 +27,7 @@ class Nemesis {
   // For the host of a served run.
   void heal_at(Duration time) { heal_at_ = time; }
   void spare_programs();
+  void stop_drawing();
 
   /// True if the alarm has moved.
   bool on_step(ActorId actor, Duration now) { return --steps_to_fault_ == 0 && plan_after_steps(actor, now); }

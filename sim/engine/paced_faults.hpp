@@ -6,8 +6,9 @@
 
 namespace weir::detail {
 
-/// The faults of a served run. It takes real time and is often the only one, so every allowed kind has its turn, in
-/// rounds that the seed shuffles, and most faults are over within a second.
+/// The faults of a run with real programs. In real time it is often the only run, so every allowed kind has its turn,
+/// in rounds that the seed shuffles, and most faults are over within a second. In virtual time there are many, so each
+/// seed leaves some kinds out and has a pace of its own, and a few faults outlast the clients' timeouts.
 class PacedFaults {
  public:
   PacedFaults(const System& system, const FaultRules& rules, std::uint64_t seed);
@@ -29,6 +30,7 @@ class PacedFaults {
  private:
   [[nodiscard]] std::vector<ActorId> victims_of(std::size_t rule) const;
 
+  void draw_swarm();
   void begin_round();
   void put_points_first();
 
@@ -36,9 +38,13 @@ class PacedFaults {
   const FaultRules* rules_;
   Random random_;
   std::uint32_t longest_magnitude_;
+  std::uint32_t longest_pause_;
+  std::vector<bool> is_left_out_;   ///< By rule.
   std::vector<std::size_t> round_;  ///< The rules that have not had their turn.
   std::map<FaultKind, Duration> next_ambushes_;
+  std::uint32_t kills_left_ = std::numeric_limits<std::uint32_t>::max();  ///< Of programs.
   bool is_in_a_hurry_;
+  bool has_ambushes_ = true;
   bool has_begun_ = false;
   bool spares_programs_ = false;
 };

@@ -12,6 +12,12 @@ void Descriptor::close() {
   }
 }
 
+short Descriptor::ready_for(short events) const {
+  pollfd one{number_, events, 0};
+  checked(static_cast<int>(TEMP_FAILURE_RETRY(poll(&one, 1, 0))), "poll");
+  return one.revents;
+}
+
 int checked(int result, const char* call) {
   if (result < 0) {
     throw std::system_error(errno, std::generic_category(), call);
@@ -38,11 +44,14 @@ void Poller::wake_when_writable(const Descriptor& descriptor) {
   }
 }
 
-void Poller::wait(Duration most) {
+bool Poller::wait(Duration most) {
   const auto seconds = std::chrono::floor<std::chrono::seconds>(most);
   const timespec timeout{seconds.count(), std::chrono::nanoseconds(most - seconds).count()};
-  const int ready = ppoll(descriptors_.data(), descriptors_.size(), &timeout, nullptr);
-  checked(errno == EINTR ? 0 : ready, "ppoll");
+  int ready = 0;
+  do {
+    ready = ppoll(descriptors_.data(), descriptors_.size(), &timeout, nullptr);
+  } while (ready < 0 && errno == EINTR && most == Duration{});
+  return checked(ready < 0 && errno == EINTR ? 0 : ready, "ppoll") > 0;
 }
 
 void Poller::run_actions() const {

@@ -149,6 +149,7 @@ void Workers::wait_for_messages() {
 }
 
 bool Workers::poll(const WorkerEvents& events) {
+  pulse();  // This may be a worker itself.
   wait_for_messages();
   if (limits_.deadline.is_interrupted()) {
     stop();

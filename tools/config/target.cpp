@@ -6,6 +6,7 @@
 #include <weir/formats/scenario_file.hpp>
 #include <weir/properties.hpp>
 
+#include "programs.hpp"
 #include "servers_config.hpp"
 
 namespace weir::tools {
@@ -37,7 +38,10 @@ Scenario scenario_without_config(const Protocols& protocols, const ScenarioOptio
       scenario.settings.erase(std::string(key));
     }
   }
-  return overlay(scenario, options.overrides);
+  scenario = overlay(scenario, options.overrides);
+  const bool is_on_the_wire =
+      options.hosting == Hosting::real_time || (options.hosting == Hosting::virtual_time && !scenario.programs.empty());
+  return is_on_the_wire ? with_programs(protocols, std::move(scenario), options) : scenario;
 }
 
 Scenario with_config(const Protocols& protocols, Scenario base, const ConfigOptions& config, const Notices& notices) {
@@ -67,7 +71,8 @@ Experiment experiment_of(const Protocols& protocols, Scenario scenario, Driver d
   std::ranges::transform(all_properties, std::back_inserter(properties), &PropertyDefinition::name);
   const Protocol& protocol = find_protocol(protocols, scenario.protocol);
   if (!scenario.is_served && (protocol.wire != nullptr || !scenario.programs.empty())) {
-    detail::refuse(scenario.protocol.where, "this is for real programs, which only `weir serve` takes");
+    detail::refuse(scenario.protocol.where,
+                   "this is for real programs, which `run`, `sweep` and `serve` take with --producer and its like");
   }
   return {protocol, std::move(scenario), driver, properties};
 }

@@ -173,6 +173,11 @@ ExitStatus exit_status_of(Verdict verdict, bool has_crashed) {
   return verdict == Verdict::pass ? ExitStatus::holds : ExitStatus::violated;
 }
 
+ExitStatus Report::exit_status() const {
+  const bool has_not_repeated = tally.programs && why_inconclusive == tally.programs->difference;
+  return exit_status_of(verdict, crash || (verdict == Verdict::inconclusive && has_not_repeated));
+}
+
 Json Report::json(const ReportStyle& style) const {
   Json json{{"version", 1}, {"protocol", scope.protocol}, {"verdict", boost::describe::enum_to_string(verdict, "")}};
   if (verdict == Verdict::inconclusive) {
@@ -238,7 +243,8 @@ std::string Report::coverage_text() const {
     }
   }
   return paragraph(names_text("Checked", judged) + names_text("Nothing to judge", idle)) +
-         paragraph(withheld_text(scope.properties_left_out)) +
+         (tally.programs ? watched_text(tally.programs->watched)
+                         : paragraph(withheld_text(scope.properties_left_out))) +
          paragraph(names_text("Faults", struck) + names_text("Not injected", spared)) + paragraph(scope.assumptions);
 }
 
@@ -303,6 +309,9 @@ void add_run_keys(Json& json, const Report& report) {
                        {"amount", gauge.amount},
                        {"per", gauge.per},
                        {"most", gauge.most}});
+  }
+  if (tally.programs) {
+    add_program_keys(json, *tally.programs);
   }
 }
 

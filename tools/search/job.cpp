@@ -52,6 +52,14 @@ Json scenario_json(const Scenario& scenario) {
   for (const auto& [key, value] : scenario.settings) {
     json["settings"][key] = value.text;
   }
+  // A command can have a password in it.
+  for (const Program& program : scenario.programs) {
+    json["programs"].push_back(
+        {program.role_name(), program.count, digest_text(detail::hash_text(compact(program.command)))});
+  }
+  if (scenario.id_field) {
+    json["id_field"] = scenario.id_field->text;
+  }
   for (const Doubt& doubt : scenario.doubts) {
     json["doubts"].push_back(doubt.sentence);
   }
@@ -72,6 +80,8 @@ std::string name_of_plan(std::string_view stem, const Json& plan) {
 
 Job::Job(Plan plan, const SearchOptions& options)
     : notices_(options.notices), inputs_(std::move(plan.inputs)), shard_(plan.shard), due_(began_ + between_saves) {
+  // Seeds that a program passed say nothing of it once it has been changed, which Weir cannot see.
+  due_ = options.programs ? Clock::time_point::max() : due_;
   const Shard shard = shard_.value_or(Shard{});
   inputs_.update(
       {{"first_seed", plan.seeds.first}, {"seeds", plan.seeds.count}, {"shrink_ms", options.shrink.count()}});

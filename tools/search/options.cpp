@@ -36,7 +36,8 @@ SearchOptions SearchOptions::with_grace() const {
 }
 
 CampaignOptions SearchOptions::campaign(std::uint64_t first_seed, std::uint64_t seeds) const {
-  return {.first_seed = first_seed, .seeds = seeds, .jobs = jobs, .limits = limits(deadline())};
+  return {
+      .first_seed = first_seed, .seeds = seeds, .jobs = jobs, .limits = limits(deadline()), .runner = programs.get()};
 }
 
 Experiment SearchRequest::experiment(Driver driver) const {

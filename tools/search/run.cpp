@@ -24,6 +24,7 @@ std::optional<FailingRun> shrink_in_worker(const Experiment& experiment, std::ui
 Flags run_flags(RunRequest& request) {
   return joined(
       {search_flags(request),
+       program_flags(request.scenario),
        {seed_flag(request), defaults_flag(request.scenario),
         seeds_flag(request, "How many seeds; with --time alone, as many as fit"), shard_flag(request.shard),
         switch_flag("--keep-going", "Go on after a failure, and group the failures by cause", request.keep_going),

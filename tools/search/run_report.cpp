@@ -36,6 +36,12 @@ std::string campaign_text(const Report& report, const ReportStyle& style, const 
       fmt::format("{}: {} from seed {} {}, digest {}\n", report.scope.subject, counted(tally.runs, "run"),
                   heading.first_seed, heading.where, digest_text(tally.digest));
   text += heading.remark;
+  if (const std::optional<ProgramTally>& programs = tally.programs) {
+    text += fmt::format("In {} of simulated time, {} were sent.\n{}", time_text(tally.simulated),
+                        counted(programs->records, "record"), programs_text(*programs));
+    const bool is_told_later = programs->difference.empty() || programs->difference == report.why_inconclusive;
+    text += is_told_later ? "" : wrapped("Note: " + programs->difference + ".");
+  }
   const bool has_ended_well = report.failures.empty() && !report.crash;
   if (style.is_verbose) {
     text += fmt::format("{}{}, {} simulated\n", counted(tally.events, "event"),

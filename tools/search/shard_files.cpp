@@ -39,6 +39,9 @@ void upgrade_from_version_1(Json& results) {
   if (results.contains("evidence")) {
     results["evidence"].update({{"named_faults", Json::array()}, {"own_faults", ""}, {"doubts", Json::array()}});
   }
+  if (results.contains("tally")) {
+    results["tally"]["programs"] = nullptr;
+  }
   if (results.contains("violation")) {
     results["violation"]["rule"] = wording_of(results["violation"].at("sentence").get<std::string>());
   }

@@ -36,6 +36,10 @@ class Identities {
   [[nodiscard]] std::string other_table() const;
   /// Why no verdict on these rows can be trusted; empty if one can.
   [[nodiscard]] std::string doubt() const;
+  /// Whether the only doubt is that a producer has stored nothing at all, in any topic.
+  [[nodiscard]] bool is_a_producer_missing() const {
+    return options_.has_tokens_only_in_topic && of_producers_without_ + without_id_ == 0 && !doubt().empty();
+  }
 
  private:
   using Hash = std::pair<std::uint64_t, std::uint64_t>;

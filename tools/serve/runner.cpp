@@ -28,8 +28,8 @@ Runner::Runner(Plan plan, detail::LiveRun& run) : plan_(std::move(plan)), run_(&
 
 void Runner::start() {
   try {
-    process_ = std::make_unique<host::Process>(
-        plan_.command, is(Program::Role::consumer) ? longest_line_of_a_consumer : host::Process::usual_longest_line);
+    process_ =
+        plan_.start(is(Program::Role::consumer) ? longest_line_of_a_consumer : host::Process::usual_longest_line);
   } catch (const InputError& error) {
     detail::refuse(plan_.name, error.what());
   }
@@ -40,11 +40,14 @@ void Runner::start() {
   tell(detail::Started{});
 }
 
-void Runner::watch(host::Poller& poller) {
-  if (process_) {
-    feed();
-    process_->watch(poller);
-  }
+Duration Runner::next_due() const {
+  const Duration due = process_ ? life_.kill_at.value_or(Duration::max()) : start_at_;
+  return due > run_->now() ? due : Duration::max();
+}
+
+void Runner::await_end() {
+  life_.kill_at =
+      run_->now() + (have_faults_stopped_ ? plan_.time_to_end.value_or(time_to_terminate) : time_to_terminate);
 }
 
 void Runner::on_output(ValueView output) {
@@ -59,13 +62,18 @@ void Runner::on_output(ValueView output) {
   } else if (const auto* const terminate = output.get_if<detail::Terminate>();
              terminate != nullptr && terminate->program == plan_.node && process_ && !life_.is_being_stopped) {
     life_.is_being_stopped = true;
-    life_.kill_at = run_->now() + time_to_terminate;
+    life_.is_ending_for_good = have_faults_stopped_;
+    await_end();
     process_->signal(SIGTERM);
     process_->signal(SIGCONT);
   }
 }
 
 void Runner::feed() {
+  if (!process_) {
+    return;
+  }
+  process_->send_input();
   while (!life_.unfed.empty() && process_->unwritten() == 0) {
     std::string lines;
     for (Records& next = life_.unfed.front(); next.count > 0 && lines.size() < feed_ahead_bytes;
@@ -114,7 +122,7 @@ void Runner::hear_effects() {
     for (const auto& [stream, first, count] : records) {
       // A consumer that empties its buffer when it is asked to end has time for all of it.
       if (processed_.insert_one({stream, first}) && life_.kill_at && have_faults_stopped_) {
-        life_.kill_at = run_->now() + time_to_terminate;
+        await_end();
       }
       if (!runs.empty() && runs.back().rank == stream.number && runs.back().first + runs.back().count == first) {
         ++runs.back().count;
@@ -165,11 +173,21 @@ std::uint64_t Runner::records_given_up() const {
   return count;
 }
 
+bool Runner::has_crashed() const {
+  return !run_->is_up(plan_.node) || run_->incarnation(plan_.node) != life_.incarnation;
+}
+
+bool Runner::is_as_its_node() const {
+  return life_.is_being_stopped || (!has_crashed() && life_.is_paused == run_->is_paused(plan_.node));
+}
+
 void Runner::follow_node() {
-  const bool has_crashed = !run_->is_up(plan_.node) || run_->incarnation(plan_.node) != life_.incarnation;
-  if (life_.is_being_stopped ? life_.kill_at && run_->now() >= *life_.kill_at : has_crashed) {
+  if (life_.is_being_stopped ? life_.kill_at && run_->now() >= *life_.kill_at : has_crashed()) {
     life_.is_being_stopped = true;
     life_.kill_at.reset();
+    if (life_.is_ending_for_good && plan_.time_to_end) {
+      report_hung("had not ended " + detail::duration_text(*plan_.time_to_end) + " after SIGTERM");
+    }
     process_->signal(SIGKILL);
   } else if (!life_.is_being_stopped && life_.is_paused != run_->is_paused(plan_.node)) {
     life_.is_paused = !life_.is_paused;

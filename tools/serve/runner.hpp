@@ -20,17 +20,25 @@ class Runner {
     std::string name;
     ActorId node;
     ActorId workload;
-    host::Command command;
+    /// Given the longest line to keep.
+    std::function<std::unique_ptr<host::Process>(std::size_t)> start;
     TokenFinder tokens;
     Program::Role role = Program::Role::program;
     Notices::Listener on_line = [](std::string_view /*line*/) {};
+    /// With this, one that takes longer over its last SIGTERM has hung. Without, it is soon killed and not blamed.
+    std::optional<Duration> time_to_end;
   };
 
   /// Starts the program. Throws InputError.
   Runner(Plan plan, detail::LiveRun& run);
 
   [[nodiscard]] const Plan& plan() const { return plan_; }
-  void watch(host::Poller& poller);
+  /// Null between two lives.
+  [[nodiscard]] host::Process* process() const { return process_.get(); }
+  void feed();
+  /// When `follow` has something to do although nothing has happened.
+  [[nodiscard]] Duration next_due() const;
+  void report_hung(std::string how) { tell(detail::Hung{std::move(how)}); }
   /// Tells the run what the process has done, and does to the process what the run has done to its node.
   void follow(bool has_open_sockets);
   void on_output(ValueView output);
@@ -43,6 +51,8 @@ class Runner {
   }
 
   [[nodiscard]] bool is(Program::Role role) const { return plan_.role == role; }
+  /// False between a fault on its node and the `follow` that carries that out.
+  [[nodiscard]] bool is_as_its_node() const;
   [[nodiscard]] bool is_done() const { return is_done_; }
   /// When it last did anything on the wire; never, if it has not connected.
   [[nodiscard]] std::optional<Duration> last_heard() const { return last_heard_; }
@@ -65,6 +75,7 @@ class Runner {
     bool began_in_calm = false;
     bool is_paused = false;
     bool is_being_stopped = false;
+    bool is_ending_for_good = false;
     bool input_ends = false;
     std::optional<Duration> kill_at;
     std::optional<Duration> ended_at;
@@ -73,11 +84,12 @@ class Runner {
   };
 
   void start();
-  void feed();
+  void await_end();
   [[nodiscard]] bool is_meant_for_weir(const host::Process::Line& line) const;
   void hear_lines();
   void hear_effects();
   void hear_text(std::string line);
+  [[nodiscard]] bool has_crashed() const;
   void follow_node();
   void bury(host::Process::Ending ending, bool has_open_sockets);
   void tell(Value input) { run_->tell(plan_.workload, plan_.node, std::move(input)); }

@@ -9,13 +9,9 @@ namespace {
 
 using namespace std::chrono_literals;
 
-constexpr Duration longest_wait = 10ms;
-/// If Weir itself is held up for longer, time stands still, or a program would be blamed for its silence.
-constexpr Duration longest_turn = 1s;
-constexpr Duration time_to_wind_down = 4s;
 constexpr Duration time_to_drain = 1s;
 constexpr Duration least_fault_time = 5s;
-constexpr Duration fault_time_of_programs = 15s;
+
 /// So that faults meet a producer's last flush too.
 constexpr Duration fault_time_after_input = 500ms;
 
@@ -30,51 +26,60 @@ TokenFinder token_finder_of(const System& system, const detail::ProgramOptions& 
 
 }  // namespace
 
-Session::Session(const ServeRequest& request, const Experiment& experiment, const Setup& setup, std::uint64_t seed,
-                 Site& site)
-    : request_(&request),
+Session::Session(Plan plan, Site& site)
+    : plan_(std::move(plan)),
       site_(&site),
-      earlier_seeds_(seed - request.seed.value_or(1)),
-      options_(setup.read<detail::ProgramOptions>()),
-      system_(experiment.build(setup)),
+      options_(plan_.setup.read<detail::ProgramOptions>()),
+      system_(plan_.experiment->build(plan_.setup)),
       gateway_(system_.find(detail::gateway_name)),
       workload_(system_.find(detail::workload_name)),
       awaited_producer_(options_.has_modelled_producer() ? system_.find("producer-0") : ActorId{}),
-      run_(system_, experiment.rules(), seed),
+      run_(system_, plan_.experiment->rules(), plan_.seed, plan_.script),
       identities_({token_finder_of(system_, options_), options_.producers, site.wire().has_consumers,
-                   std::string(site.wire().topic), experiment.scenario().id_field.value_or(Sourced{}).text,
-                   request.table_out.has_value()},
-                  folder_.path()),
-      sockets_(site.certificate(), site.descriptors_needed()),
-      wire_(site.wire().make(*this, setup, system_)) {
-  if (const std::optional<std::filesystem::path>& file = request.table_out) {
+                   std::string(site.wire().topic), plan_.experiment->scenario().id_field.value_or(Sourced{}).text,
+                   plan_.table_out.has_value()},
+                  plan_.folder),
+      sockets_(plan_.certificate, plan_.descriptors_needed),
+      wire_(site.wire().make(*this, plan_.setup, system_)) {
+  if (const std::optional<std::filesystem::path>& file = plan_.table_out) {
     std::error_code ignored;
     std::filesystem::create_directories(file->parent_path(), ignored);
     table_.open(*file, std::ios::binary);
     publish({});
   }
-  site.assign(0, system_.find(detail::outsider_name));
-  start_programs();
 }
 
-void Session::start_programs() {
-  for (const Guest& guest : site_->guests()) {
-    const ActorId node = system_.find(guest.name);
-    site_->assign(runners_.size(), node);
-    std::filesystem::create_directory(folder_.path() / guest.name);
-    Runner::Plan plan{guest.name,
-                      node,
-                      workload_,
-                      site_->command_of(runners_.size(), folder_.path() / guest.name),
-                      token_finder_of(system_, options_),
-                      guest.program->role};
-    if (request_->output.verbose) {
-      plan.on_line = [this, &guest](std::string_view line) {
-        request_->search.notices.warn(guest.name + ": " + site_->secrets().excerpt_of(std::string(line)));
-      };
+std::filesystem::path Session::folder_of(const Guest& guest) const {
+  std::filesystem::create_directory(plan_.folder / guest.name);
+  return plan_.folder / guest.name;
+}
+
+void Session::start_program(const Guest& guest, Runner::Plan plan) {
+  plan.name = guest.name;
+  plan.node = system_.find(guest.name);
+  plan.workload = workload_;
+  plan.tokens = token_finder_of(system_, options_);
+  plan.role = guest.program->role;
+  runners_.emplace_back(std::move(plan), run_);
+}
+
+StoredRun Session::take_stored(const std::optional<Violation>& violation) {
+  const Secrets& secrets = site_->secrets();
+  const auto inputs = std::make_shared<Recording>(std::move(run_.recording()));
+  for (OutsideInput& one : *inputs) {
+    if (const auto* const printed = one.input.get_if<detail::Printed>()) {
+      one.input = detail::Printed{secrets.excerpt_of(printed->line)};
     }
-    runners_.emplace_back(std::move(plan), run_);
   }
+  StoredRun stored{plan_.experiment->pin(plan_.setup), violation,
+                   TimedRun{.seed = plan_.seed, .script = run_.script(), .inputs = inputs}};
+  for (Program& program : stored.scenario.programs) {
+    for (std::string& word : program.command) {
+      word = secrets.hidden_in_command(word);
+    }
+  }
+  stored.record = violation && violation->records ? secrets.excerpt_of(identities_.label_of(*violation->records)) : "";
+  return stored;
 }
 
 void Session::tell_gateway(ActorId program, Value input) {
@@ -97,12 +102,8 @@ bool Session::has_room_for(std::size_t rows) {
   return true;
 }
 
-std::uint64_t Session::records_sent() {
-  return identities_.rows().size() + (options_.has_modelled_producer() && !awaited_producer_ ? options_.records : 0);
-}
-
 void Session::publish(const detail::Queryable& rows) {
-  if (const std::optional<std::filesystem::path>& file = request_->table_out) {
+  if (const std::optional<std::filesystem::path>& file = plan_.table_out) {
     identities_.rows().copy(rows.first_row, rows.rows, table_);
     if (!table_.flush()) {
       detail::refuse(file->string(), "cannot be written");
@@ -127,25 +128,8 @@ void Session::carry_out_outputs() {
 
 void Session::take_turn() {
   carry_out_outputs();
-  sockets_.flush();
-  host::Poller poller;
-  for (Runner& runner : runners_) {
-    runner.watch(poller);
-  }
-  sockets_.watch(poller, site_->listeners(), *wire_);
-  const auto since_last_turn = [&] { return std::chrono::floor<Duration>(Clock::now() - last_turn_); };
-  const Duration until_due = std::min(run_.next_due() - run_.now(), longest_wait) + 1us;
-  poller.wait(std::max(until_due - since_last_turn(), Duration{}));
-
-  const Duration passed = since_last_turn();
-  last_turn_ += passed;
-  // A turn ends at a fault, or a short pause could come and go without the process having felt it.
-  const Duration owed = std::min(passed, longest_turn);
-  const Duration step = std::min(owed, run_.next_fault() - run_.now());
-  last_turn_ -= owed - step;
-  run_.advance_to(run_.now() + step);
-  carry_out_outputs();
-  poller.run_actions();
+  std::ranges::for_each(runners_, &Runner::feed);
+  pass_time();
   for (Runner& runner : runners_) {
     runner.follow(sockets_.has_open(runner.plan().node));
   }
@@ -167,10 +151,7 @@ std::optional<Duration> Session::fault_time() const {
     time = std::max(time, (options_.record_interval * options_.records) + fault_time_after_input);
   }
   if (options_.programs > 0) {
-    // The rest of the time shows whether the program gets back on its feet.
-    const bool lasts_until_time = request_->search.time && request_->seeds.value_or(1) == 1;
-    time = std::max(options_.token_streams() > 0 ? time : Duration{},
-                    lasts_until_time ? *request_->search.time * 3 / 4 : fault_time_of_programs);
+    time = std::max(options_.token_streams() > 0 ? time : Duration{}, fault_time_of_programs());
   }
   for (const Incident& incident : system_.timeline()) {
     time = std::max(time, incident.fault.at + incident.jitter + incident.fault.lasts);
@@ -179,15 +160,18 @@ std::optional<Duration> Session::fault_time() const {
 }
 
 void Session::pace_faults() {
+  if (plan_.script != nullptr && run_.now() + Duration{1} >= plan_.script->heal_at) {
+    stop_faults();
+  }
   const std::optional<Duration> time = fault_time();
-  if (!time || !first_connection_) {
+  if (!time || !first_connection_ || faults_stopped_ || plan_.script != nullptr) {
     return;
   }
   // A producer that is started again is fed again, which would mend whatever its last life had lost.
   if (run_.now() >= *first_connection_ + (*time / 2)) {
     run_.spare_programs();
   }
-  if (run_.now() >= *first_connection_ + *time) {
+  if (run_.now() >= *first_connection_ + *time && ends_faults()) {
     stop_faults();
   }
 }
@@ -203,22 +187,6 @@ void Session::stop_faults() {
 
 bool Session::are_all_done() const { return !awaited_producer_ && std::ranges::all_of(runners_, &Runner::is_done); }
 
-// A service never ends by itself, and would leave no time for the other seeds. It has its faults in any case, and a
-// third as long again to get back on its feet.
-bool Session::has_had_its_share() const {
-  const SearchOptions& search = request_->search;
-  const std::uint64_t seeds = request_->seeds.value_or(1);
-  if (!search.time || earlier_seeds_ + 1 >= seeds || !faults_stopped_ || !first_connection_) {
-    return false;
-  }
-  const auto can_be_stopped = [](const Runner& one) {
-    return one.is_done() || (one.is(Program::Role::program) && one.last_heard());
-  };
-  const double share = static_cast<double>(earlier_seeds_ + 1) / static_cast<double>(seeds);
-  return Clock::now() - search.began >= *search.time * share && std::ranges::all_of(runners_, can_be_stopped) &&
-         run_.now() >= *faults_stopped_ + ((*faults_stopped_ - *first_connection_) / 3) && !awaited_producer_;
-}
-
 void Session::wind_down() {
   const bool have_all_connected =
       std::ranges::all_of(runners_, [](const Runner& one) { return one.last_heard().has_value(); });
@@ -226,18 +194,16 @@ void Session::wind_down() {
   const auto can_end = [](const Runner& one) { return !one.is_done() && !one.gave_up(); };
   take_turns_while(
       [&] { return why_inconclusive_.empty() && (awaited_producer_ || std::ranges::any_of(runners_, can_end)); },
-      have_all_connected ? time_to_wind_down : time_to_drain);
+      have_all_connected ? time_to_wind_down() : time_to_drain);
 }
 
 RunResult Session::run() {
-  const Deadline deadline = request_->search.deadline();
   take_turns_while([&] {
     pace_faults();
     look_for_trouble();
-    return why_inconclusive_.empty() && (runners_.empty() || !are_all_done()) && !deadline.has_passed() &&
-           !has_had_its_share();
+    return why_inconclusive_.empty() && (runners_.empty() || !are_all_done()) && !is_time_up();
   });
-  const Duration stopped_at = run_.now();
+
   stop_faults();
   if (why_inconclusive_.empty() && !are_all_done()) {
     wind_down();
@@ -245,9 +211,7 @@ RunResult Session::run() {
   const auto has_failed = [](const Runner& one) { return one.gave_up() || one.has_failed_unprovoked(); };
   const bool was_sound = why_inconclusive_.empty() && !run_.has_ended() && std::ranges::none_of(runners_, has_failed);
   look_for_unfinished_work();
-  if (was_sound && !why_inconclusive_.empty() && deadline.has_passed() && !deadline.is_interrupted()) {
-    cut_off_after_ = stopped_at;
-  }
+  on_stopped(was_sound);
   std::ranges::for_each(runners_, &Runner::kill);
   take_turns_while([&] { return !runners_.empty() && !sockets_.are_all_closed(); }, time_to_drain);
   sockets_.flush();
@@ -255,9 +219,7 @@ RunResult Session::run() {
   run_.tell(gateway_, {}, detail::OutsideEnded{});
   RunResult result = run_.finish();
   carry_out_outputs();
-  if (result.violation && is_unfounded(*result.violation)) {
-    result.violation.reset();
-  }
+  conclude(result);
   return result;
 }
 

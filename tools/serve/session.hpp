@@ -1,40 +1,89 @@
 #pragma once
 
+#include <weir/formats/failure_file.hpp>
+#include <weir/host/sockets.hpp>
+
 #include "identities.hpp"
 #include "runner.hpp"
 #include "site.hpp"
 
 namespace weir::tools {
 
-/// One seed, live: it joins the run to the sockets and the programs, and keeps its time with the wall clock.
-class Session final : detail::WireHost {
+/// One run with real programs: it joins the simulation to their sockets and processes. Its two kinds differ in what
+/// moves the time on.
+class Session : detail::WireHost {
  public:
-  /// Starts the programs. Throws InputError.
-  Session(const ServeRequest& request, const Experiment& experiment, const Setup& setup, std::uint64_t seed,
-          Site& site);
   Session(const Session&) = delete;
   Session& operator=(const Session&) = delete;
-  ~Session() = default;
+  virtual ~Session() = default;
 
+  /// Its violation is one that the programs can be blamed for.
   RunResult run();
+  /// With no secret in it, and no digest yet. It uses up the recording.
+  StoredRun take_stored(const std::optional<Violation>& violation);
+  [[nodiscard]] const Script& script() const { return run_.script(); }
 
-  /// Why the run is no pass even if nothing was broken; empty if it is one.
-  [[nodiscard]] const std::string& why_inconclusive() const { return why_inconclusive_; }
-  /// How long it had run when `--time` cut it off, if nothing else was wrong with it.
-  [[nodiscard]] std::optional<Duration> cut_off_after() const { return cut_off_after_; }
-  [[nodiscard]] std::uint64_t records_sent();
-  [[nodiscard]] detail::LiveRun& live() { return run_; }
-  [[nodiscard]] Identities& identities() { return identities_; }
-  [[nodiscard]] const std::deque<Runner>& runners() const { return runners_; }
+ protected:
+  struct Plan {
+    const Experiment* experiment = nullptr;
+    Setup setup;
+    std::uint64_t seed = 0;
+    const Script* script = nullptr;
+    std::filesystem::path folder;  ///< Empty, and removed after the run.
+    std::optional<std::filesystem::path> table_out;
+    const host::Certificate* certificate = nullptr;
+    std::size_t descriptors_needed = 0;
+  };
+
+  Session(Plan plan, Site& site);
+
+  /// The rest of the runner's plan is filled in. Throws InputError.
+  void start_program(const Guest& guest, Runner::Plan plan);
+  /// Makes the folder that `{dir}` stands for.
+  [[nodiscard]] std::filesystem::path folder_of(const Guest& guest) const;
+
+  /// A short while, in which the programs run and what they sent is taken in.
+  virtual void pass_time() = 0;
+  /// True once faults are to stop. They have gone on for their time.
+  virtual bool ends_faults() { return true; }
+  /// Whether to stop although the programs are not done.
+  [[nodiscard]] virtual bool is_time_up() const = 0;
+  [[nodiscard]] virtual Duration time_to_wind_down() const = 0;
+  [[nodiscard]] virtual Duration fault_time_of_programs() const { return std::chrono::seconds(15); }
+  /// After the programs' last turn, with whether nothing was wrong until they were found unfinished.
+  virtual void on_stopped(bool /*was_sound*/) {}
+
+  void carry_out_outputs();
+  void stop_faults();
+  void note_trouble(const std::string& why);
+  void note_trouble(const Runner& runner, std::string_view what);
+  [[nodiscard]] std::string with_warnings(std::string why) const;
+
+  Plan plan_;
+  Site* site_;
+  detail::ProgramOptions options_;
+  System system_;
+  ActorId gateway_;
+  ActorId workload_;
+  ActorId awaited_producer_;  ///< The modelled one, until it is done.
+  detail::LiveRun run_;
+  Identities identities_;
+  std::ofstream table_;
+  host::Sockets sockets_;
+  std::unique_ptr<detail::Wire> wire_;
+  std::deque<Runner> runners_;
+  std::optional<Duration> first_connection_;
+  std::optional<Duration> faults_stopped_;
+  ProgramTally tally_;
+  std::string why_inconclusive_;
+  std::string unknown_call_;  ///< A program has made one, which may be why it gets nowhere.
+  bool is_weir_to_blame_ = false;
 
  private:
   void write(detail::SocketId socket, std::string_view bytes) override { sockets_.write(socket, bytes); }
   void close(detail::SocketId socket) override { sockets_.close(socket); }
   void reset(detail::SocketId socket) override { sockets_.reset(socket); }
   void mute(detail::SocketId socket, bool is_muted) override { sockets_.mute(socket, is_muted); }
-  detail::Endpoint endpoint_of(detail::SocketId socket, std::uint32_t server) override {
-    return {sockets_.local_host(socket), site_->port_of(sockets_.program_of(socket), server)};
-  }
   void tell_gateway(ActorId program, Value input) override;
   void warn(std::string_view text) override { site_->warn(text); }
   void give_up(std::string_view why) override;
@@ -46,49 +95,22 @@ class Session final : detail::WireHost {
   }
   void add_secret(std::string_view secret) override { site_->secrets().add(secret); }
 
-  void start_programs();
   void take_turn();
-  void carry_out_outputs();
   void publish(const detail::Queryable& rows);
   void take_turns_while(const std::function<bool()>& goes_on, Duration at_most = std::chrono::years(100));
 
   [[nodiscard]] std::optional<Duration> fault_time() const;
   void pace_faults();
-  void stop_faults();
   [[nodiscard]] bool are_all_done() const;
-  [[nodiscard]] bool has_had_its_share() const;
   void wind_down();
 
   // session_trouble.cpp
   void look_for_trouble();
   void look_for_unfinished_work();
-  void note_trouble(const std::string& why);
-  void note_trouble(const Runner& runner, std::string_view what);
-  [[nodiscard]] std::string with_warnings(std::string why) const;
   [[nodiscard]] bool is_unfounded(const Violation& violation) const;
+  void conclude(RunResult& result);
 
-  const ServeRequest* request_;
-  Site* site_;
-  std::uint64_t earlier_seeds_;
-  detail::ProgramOptions options_;
-  System system_;
-  ActorId gateway_;
-  ActorId workload_;
-  ActorId awaited_producer_;  ///< The modelled one, until it is done.
-  detail::LiveRun run_;
-  TemporaryFolder folder_;
-  Identities identities_;
-  std::ofstream table_;
-  host::Sockets sockets_;
-  std::unique_ptr<detail::Wire> wire_;
-  std::deque<Runner> runners_;
-  Clock::time_point last_turn_ = Clock::now();
-  std::optional<Duration> first_connection_;
-  std::optional<Duration> faults_stopped_;
-  std::optional<Duration> cut_off_after_;
   std::uint64_t rows_taken_ = 0;
-  bool has_wire_given_up_ = false;
-  std::string why_inconclusive_;
 };
 
 }  // namespace weir::tools

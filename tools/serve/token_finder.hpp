@@ -9,6 +9,7 @@ namespace weir::tools {
 class TokenFinder {
  public:
   /// Each producer has so many records.
+  TokenFinder() = default;
   TokenFinder(std::vector<StreamId> producers, std::uint32_t records)
       : producers_(std::move(producers)), records_(records) {}
 

@@ -122,10 +122,21 @@ std::string store_run(const Experiment& experiment, const FailingRun& failing, c
   return flaw;
 }
 
+// Secrets have been taken out of the recording, so its digest is not the live run's.
+std::string sealed_text(const ReplayTarget& target, const Replayed& replayed, StoredRun& stored) {
+  auto& timed = std::get<TimedRun>(stored.run);
+  timed.digest = replayed.run.digest;
+  timed.trail = target.replayer.trail(replayed);
+  return stored_text(stored, target.experiment.protocol(), target.system.names());
+}
+
 }  // namespace
 
 Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failure, const SearchOptions& options,
                          FileScope scope) {
+  if (options.programs) {
+    return options.programs->store(experiment, failure, options);
+  }
   announce(failure, options);
   Failure told{.violation = failure.violation, .steps = failure.events, .seed = failure.seed, .events = failure.events};
   const auto store = [&](const std::optional<FailingRun>& run) {
@@ -157,20 +168,23 @@ Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failur
   return told;
 }
 
+std::string served_text(const Experiment& experiment, const Setup& setup, StoredRun stored,
+                        const SearchOptions& options) {
+  const ReplayTarget target(experiment, setup, std::get<TimedRun>(stored.run), {options.limits({})});
+  return sealed_text(target, target.replayer.try_out(), stored);
+}
+
 Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun stored, const SearchOptions& options) {
-  auto& timed = std::get<TimedRun>(stored.run);
+  const auto& timed = std::get<TimedRun>(stored.run);
   const Violation violation = stored.violation.value_or(Violation{});
   const std::string finding =
       fmt::format("{} is broken at seed {}. {}", violation.property, timed.seed, violation.sentence);
-  // Secrets have been taken out of the recording, so its digest is not the live run's.
   const ReplayTarget target(experiment, setup, timed, {options.limits({})});
   const Replayed replayed = target.replayer.try_out();
   if (replayed.run.violation != violation) {
     throw_unfaithful(finding, replayed.crash.value_or("its replay ends otherwise"));
   }
-  timed.digest = replayed.run.digest;
-  timed.trail = target.replayer.trail(replayed);
-  const std::string text = stored_text(stored, experiment.protocol(), target.system.names());
+  const std::string text = sealed_text(target, replayed, stored);
   if (const std::string flaw = flaw_of(options, stored, text); !flaw.empty()) {
     throw_unfaithful(finding, flaw);
   }
@@ -205,7 +219,7 @@ std::string story_text(const std::filesystem::path& file, const SearchOptions& o
 }
 
 void add_story_page(Failure& failure, const SearchOptions& options, std::uint64_t most_events) {
-  if (!failure.file || failure.events > most_events) {
+  if (!failure.file || failure.page || failure.events > most_events) {
     return;
   }
   try {

@@ -90,6 +90,8 @@ Report Replay::report(std::uint64_t steps) const {
   }
   if (is_stopped_) {
     report.why_inconclusive = request_->search.deadline().reason();
+  } else if (!request_->doubt_of_recording.empty()) {
+    report.why_inconclusive = request_->doubt_of_recording;
   } else if (search_ && search_->crash) {
     report.crash = search_->crash;
     report.why_inconclusive = search_->crash->text();

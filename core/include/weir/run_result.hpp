@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <weir/monitor.hpp>
 
 namespace weir {
@@ -18,6 +19,30 @@ struct WatchedProperty {
   std::optional<std::string> broken;  ///< The sentence, if it was.
 };
 
+/// What became of the real programs in some runs.
+struct ProgramTally {
+  struct Counts {
+    std::uint64_t lives = 0;
+    std::uint64_t failures = 0;  ///< Lives that it ended badly by itself.
+    std::uint64_t given_up = 0;
+    std::uint64_t effects = 0;  ///< Of a consumer.
+  };
+
+  std::uint64_t records = 0;    ///< That the server was sent, with repeats.
+  std::uint64_t calls = 0;      ///< System calls that Weir answered or let through.
+  std::uint64_t idle_runs = 0;  ///< They left a property nothing to judge.
+  std::map<std::string, Counts> by_name;
+  std::vector<WatchedProperty> watched;
+  std::vector<std::string> remarks;  ///< Sentences, each once. Only the first few are kept.
+  // Of the first run that has one.
+  std::string doubt;       ///< Why it is no pass, although nothing was broken.
+  std::string idleness;    ///< Why it was idle. That is no pass if all runs were.
+  std::string difference;  ///< How it went when it was repeated, if differently.
+
+  void add(const ProgramTally& later);
+  void add_remark(const std::string& sentence);
+};
+
 struct RunResult {
   std::optional<Violation> violation;
   std::uint64_t events = 0;  ///< Handler calls.
@@ -30,6 +55,7 @@ struct RunResult {
   std::vector<std::uint8_t> probes;   ///< 1 if reached, by Probe::index.
   std::vector<Gauge> gauges;
   std::vector<WatchedProperty> watched;
+  std::optional<ProgramTally> programs;
 };
 
 }  // namespace weir

@@ -176,8 +176,9 @@ class System {
 
   /// Real programs take part. Faults are then paced for the wall clock, and the properties that were not asked for are
   /// watched.
-  void mark_as_served(Patience of_read_back) {
+  void mark_as_served(Patience of_read_back, bool has_virtual_time) {
     is_served_ = true;
+    has_virtual_time_ = has_virtual_time;
     patience_ = of_read_back;
   }
 
@@ -224,6 +225,8 @@ class System {
   [[nodiscard]] std::optional<std::uint64_t> event_limit() const { return event_limit_; }
   [[nodiscard]] std::optional<Duration> failover_time() const { return failover_time_; }
   [[nodiscard]] bool is_served() const { return is_served_; }
+  /// Its programs are traced, so it has many seeds, and long faults cost little.
+  [[nodiscard]] bool has_virtual_time() const { return has_virtual_time_; }
   [[nodiscard]] bool checks_progress() const { return checks_progress_; }
   /// Assertions are always checked, but a report lists them only if they were asked for by name.
   [[nodiscard]] bool reports_assertions() const { return reports_assertions_; }
@@ -254,6 +257,7 @@ class System {
   std::optional<std::uint64_t> event_limit_;
   std::optional<Duration> failover_time_;
   bool is_served_ = false;
+  bool has_virtual_time_ = false;
   bool checks_progress_ = false;
   bool reports_assertions_ = false;
   Patience patience_;

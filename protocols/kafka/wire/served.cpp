@@ -57,6 +57,8 @@ const Protocol& served() {
   static const detail::WireProtocol wire{
       .serves = "kafka",
       .topic = served_topic,
+      .host = "broker",
+      .port = 9092,
       .servers = [](const Setup& setup) { return setup.read<Options>().brokers; },
       .is_http = false,
       .has_consumers = true,
@@ -73,7 +75,7 @@ const Protocol& served() {
         .settings = served_settings(),
         .fault_points = {&leader_moves, &produce_refused},
         .faults = {"delay", "disconnect", "partition", "pause", "restart", "crash", "clock", leader_moves.name},
-        .default_seeds = 1,
+        .default_seeds = 100,
         .probes = {&probes::duplicate_dropped, &probes::election, &probes::truncation, &probes::not_coordinator},
         .bugs = catalogue().bugs(),
         .reconcile = reconcile_served,

@@ -81,7 +81,7 @@ const Protocol& served() {
         .fault_points = protocol().fault_points,
         .faults = {"delay", "disconnect", "partition", "pause", "restart", "crash", "power-loss", "clock",
                    server_unavailable.name, server_rejects.name, server_rotates.name},
-        .default_seeds = 1,
+        .default_seeds = 100,
         .probes = {&monitors::record_acknowledged, &probes::row_read, &crash_between_write_and_sync,
                    &probes::log_recovered},
         .bugs = protocol().bugs,

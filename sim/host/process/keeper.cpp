@@ -14,49 +14,14 @@
 #include <fstream>
 #include <sstream>
 
+#include "starting.hpp"
+
 namespace weir::host {
 namespace {
 
 constexpr int to_weir = 3;
 
 void tell_weir(int number) { send(to_weir, &number, sizeof number, MSG_NOSIGNAL); }
-
-// A copy of one of Weir's sockets would keep its connection open.
-void keep_only(const KeeperDescriptors& descriptors) {
-  constexpr int out_of_the_way = 16;
-  std::array kept{descriptors.standard[0], descriptors.standard[1], descriptors.standard[2], descriptors.to_weir};
-  for (int& number : kept) {
-    number = fcntl(number, F_DUPFD, out_of_the_way);
-  }
-  for (int target = 0; const int number : kept) {
-    dup2(number, target++);
-  }
-  closefrom(to_weir + 1);
-  fcntl(to_weir, F_SETFD, FD_CLOEXEC);
-}
-
-[[noreturn]] void become_program(const Command& command, int error_pipe) {
-  setpgid(0, 0);
-  prctl(PR_SET_PDEATHSIG, SIGKILL);
-  for (int number = 1; number < NSIG; ++number) {
-    static_cast<void>(std::signal(number, SIG_DFL));
-  }
-  sigset_t none;
-  sigemptyset(&none);
-  pthread_sigmask(SIG_SETMASK, &none, nullptr);
-  for (const auto& [name, value] : command.variables) {
-    setenv(name.c_str(), value.c_str(), 1);  // NOLINT(concurrency-mt-unsafe): a forked process has one thread
-  }
-  std::vector<char*> words;
-  words.reserve(command.words.size() + 1);
-  for (const std::string& word : command.words) {
-    words.push_back(const_cast<char*>(word.c_str()));
-  }
-  words.push_back(nullptr);
-  execvp(words.front(), words.data());
-  const int error = errno;
-  _exit(write(error_pipe, &error, sizeof error) > 0 ? EXIT_FAILURE : EXIT_SUCCESS);
-}
 
 /// Gives its id, or -1. Either way it tells Weir.
 pid_t start_program(const Command& command) {
@@ -137,7 +102,7 @@ void take_own_name() {
 
 }  // namespace
 
-void become_keeper(const Command& command, const KeeperDescriptors& descriptors) {
+void become_keeper(const Command& command, const std::array<int, 4>& descriptors) {
   // What ends Weir, by its name or its process group, must not end the keeper.
   sigset_t all;
   sigfillset(&all);

@@ -97,6 +97,13 @@ void Sockets::accept(const Listener& listener, detail::Wire& wire) {
   }
 }
 
+void Sockets::adopt(Descriptor socket, ActorId program, std::uint32_t server, std::function<void()> on_reset,
+                    detail::Wire& wire) {
+  const SocketId id = next_id_++;
+  open_[id] = {std::move(socket), program, {}, std::move(on_reset)};
+  wire.on_accepted(id, program, server);
+}
+
 void Sockets::receive(SocketId id, detail::Wire& wire) {
   const auto found = open_.find(id);
   if (found == open_.end() || found->second.is_closing) {
@@ -144,6 +151,8 @@ void Sockets::reset(SocketId id) {
   Connection& connection = open_.at(id);
   send(connection);
   set_option(connection.descriptor, SOL_SOCKET, SO_LINGER, linger{1, 0});
+  connection.on_reset();
+  has_news_ = true;
   open_.erase(id);
 }
 
@@ -157,17 +166,20 @@ void Sockets::send(Connection& connection) {
   const ssize_t sent =
       ::send(connection.descriptor.number(), connection.unsent.data(), connection.unsent.size(), MSG_NOSIGNAL);
   if (sent >= 0) {
+    has_news_ = true;
     connection.unsent.erase(0, static_cast<std::size_t>(sent));
   } else if (errno != EAGAIN && errno != EINTR) {
     connection.unsent.clear();  // The next read says that the peer has gone.
   }
 }
 
-void Sockets::flush() {
+bool Sockets::flush() {
   for (auto& [id, connection] : open_) {
     send(connection);
   }
-  std::erase_if(open_, [](const auto& entry) { return entry.second.is_closing && entry.second.unsent.empty(); });
+  const std::size_t closed =
+      std::erase_if(open_, [](const auto& entry) { return entry.second.is_closing && entry.second.unsent.empty(); });
+  return std::exchange(has_news_, false) || closed > 0;
 }
 
 }  // namespace weir::host

@@ -33,7 +33,10 @@ struct ProgramOptions {
   Duration patience{};
   Duration connect_timeout{};
   Duration drain_time{};
+  Duration program_time{};
+  std::uint32_t program_megabytes = 0;
   std::uint32_t max_records = 0;
+  bool has_virtual_time = false;
 
   /// Consumers need something to read.
   [[nodiscard]] bool has_modelled_producer() const { return producers == 0 && consumers > 0; }
@@ -73,6 +76,11 @@ struct Exited {
   bool met_faults = false;   ///< One may have struck, or still been at work, while it lived.
 };
 BOOST_DESCRIBE_STRUCT(Exited, (), (status, signal, was_stopped, met_faults))
+/// It will never go on, or never end.
+struct Hung {
+  std::string how;  ///< Follows its name in a sentence.
+};
+BOOST_DESCRIBE_STRUCT(Hung, (), (how))
 struct FaultsStopped {};
 /// Time is up, so the programs are asked to end.
 struct WindDown {};

@@ -16,6 +16,7 @@ struct Tally {
   std::vector<std::uint64_t> faults;  ///< Indexed like the FaultRules.
   std::vector<std::uint64_t> probes;  ///< The runs that reached each, by Probe::index.
   std::vector<Gauge> gauges;          ///< By name.
+  std::optional<ProgramTally> programs;
 
   void add(std::uint64_t seed, const RunResult& run);
   void add(const Tally& other);

@@ -69,7 +69,10 @@ class Wire {
 struct WireProtocol {
   std::string_view serves;  ///< The protocol's name, as `weir serve` takes it.
   std::string_view topic;
-  /// Each program has a port for each of them. It must be the same for all seeds. Null: one.
+  // In virtual time: the servers are `host-0` and so on, and all have this port.
+  std::string_view host = "server";
+  std::uint16_t port = 80;
+  /// In real time, each program has a port for each of them. It must be the same for all seeds. Null: one.
   std::uint32_t (*servers)(const Setup& setup) = nullptr;
   /// Its address is a URL, and the host undoes TLS.
   bool is_http = true;

@@ -41,6 +41,21 @@ struct SeedRangeResult {
   void append(const SeedRangeResult& later);
 };
 
+/// Makes the runs that real programs take part in.
+class SeedRunner {
+ public:
+  SeedRunner() = default;
+  SeedRunner(const SeedRunner&) = delete;
+  SeedRunner& operator=(const SeedRunner&) = delete;
+  virtual ~SeedRunner() = default;
+
+  /// It repeats some, and says if they differ.
+  [[nodiscard]] virtual RunResult run(const Experiment& experiment, std::uint64_t seed,
+                                      const Deadline& deadline) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
+                                                               const Deadline& deadline) const = 0;
+};
+
 struct CampaignOptions {
   std::uint64_t first_seed = 1;
   std::uint64_t seeds = 1;
@@ -55,6 +70,7 @@ struct CampaignOptions {
   bool groups_failures = true;
   /// The first seeds, if an earlier campaign has run them.
   SeedRangeResult done;
+  const SeedRunner* runner = nullptr;  ///< Null for a system that is all actors.
 };
 
 /// Covers an unbroken range of seeds from the first, up to the lowest one that fails. If a limit

@@ -9,7 +9,8 @@ class Simulator;
 /// A served run while it happens. Its host moves time on, and gives it inputs. Its script and its recording repeat it.
 class LiveRun {
  public:
-  LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed);
+  /// With a script, its faults strike in place of the seed's.
+  LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed, const Script* script = nullptr);
   LiveRun(const LiveRun&) = delete;
   LiveRun& operator=(const LiveRun&) = delete;
   ~LiveRun();
@@ -25,12 +26,20 @@ class LiveRun {
 
   /// From now on no drawn fault ends a program.
   void spare_programs();
+  /// No more are drawn. Gives the time at which the last of those so far is over.
+  Duration let_faults_run_out();
   void stop_faults();
   [[nodiscard]] bool has_met_a_fault() const;
 
   [[nodiscard]] bool is_up(ActorId node) const;
   [[nodiscard]] bool is_paused(ActorId node) const;
   [[nodiscard]] std::uint16_t incarnation(ActorId node) const;
+
+  struct Clock {
+    Duration reading{};
+    std::uint32_t speed_percent = 0;
+  };
+  [[nodiscard]] Clock clock_of(ActorId node) const;
 
   /// By a violation, or since an actor has cut it off.
   [[nodiscard]] bool has_ended() const;

@@ -24,6 +24,8 @@ class Descriptor {
   explicit operator bool() const { return number_ >= 0; }
   [[nodiscard]] int number() const { return number_; }
   void close();
+  /// Which of these events of `poll` are there now, with any error or hang-up.
+  [[nodiscard]] short ready_for(short events) const;
 
  private:
   int number_ = -1;
@@ -39,8 +41,8 @@ class Poller {
   void on_writable(const Descriptor& descriptor, std::function<void()> action);
   /// An action that was just given for reading may then run with nothing to read.
   void wake_when_writable(const Descriptor& descriptor);
-  /// A signal ends it too.
-  void wait(Duration most);
+  /// A signal ends it too. True if any is ready.
+  bool wait(Duration most);
   /// In the order in which they were added.
   void run_actions() const;
 

@@ -14,6 +14,7 @@ struct Command {
 };
 
 /// One life of a real program, with all that it starts. None of them outlives this object, or Weir.
+/// Its standard output is a terminal, so that it holds no lines back.
 class Process {
  public:
   static constexpr std::size_t usual_longest_line = 16'384;
@@ -28,18 +29,16 @@ class Process {
     int signal = 0;
   };
 
-  /// Its standard output is a terminal, so that it holds no lines back. Throws InputError if it cannot be started.
-  /// A line that is too long is cut.
-  explicit Process(const Command& command, std::size_t longest_line = usual_longest_line);
   Process(const Process&) = delete;
   Process& operator=(const Process&) = delete;
-  ~Process();
+  virtual ~Process() = default;
 
-  void watch(Poller& poller);
   /// To the program and those in its process group.
-  void signal(int number) const;
+  virtual void signal(int number) = 0;
 
   void write(std::string_view text);
+  /// As much of what was written as the program has made room for.
+  void send_input();
   [[nodiscard]] std::size_t unwritten() const { return unwritten_.size(); }
   /// Once what was written has gone out.
   void end_input();
@@ -48,26 +47,46 @@ class Process {
   /// Once it is there, so are all the lines.
   [[nodiscard]] const std::optional<Ending>& ending() const { return ending_; }
 
+ protected:
+  /// A line that is too long is cut.
+  explicit Process(std::size_t longest_line) : longest_line_(longest_line) {}
+
+  void take_input(Descriptor input);
+  [[nodiscard]] const Descriptor& input() const { return input_; }
+  virtual void on_input_sent() {}
+  void add_output(bool is_standard_output, std::string_view bytes);
+  /// With a status as `wait` gives it.
+  void end(int status);
+
  private:
-  struct Output {
-    Descriptor descriptor;
-    bool is_standard_output = false;
-    std::string partial;
-  };
-
-  bool read(Output& output);
-  void send_input();
-  void take_ending();
-
   std::size_t longest_line_;
-  pid_t keeper_ = -1;
-  Descriptor to_keeper_;
   Descriptor input_;
-  std::array<Output, 2> outputs_;
   std::string unwritten_;
   bool input_ends_ = false;
+  std::array<std::string, 2> partial_lines_;  ///< That of standard output comes first.
   std::vector<Line> lines_;
   std::optional<Ending> ending_;
+};
+
+/// It runs by itself, in real time.
+class FreeProcess final : public Process {
+ public:
+  /// Throws InputError if it cannot be started.
+  FreeProcess(const Command& command, std::size_t longest_line);
+  FreeProcess(const FreeProcess&) = delete;
+  FreeProcess& operator=(const FreeProcess&) = delete;
+  ~FreeProcess() override;
+
+  void watch(Poller& poller);
+  void signal(int number) override;
+
+ private:
+  bool read(Descriptor& output);
+  void take_ending();
+
+  pid_t keeper_ = -1;
+  Descriptor to_keeper_;
+  std::array<Descriptor, 2> outputs_;
 };
 
 }  // namespace weir::host

@@ -27,12 +27,19 @@ class Sockets {
   Sockets(const Certificate* certificate, std::size_t spared_descriptors);
 
   void watch(Poller& poller, std::span<const Listener> listeners, detail::Wire& wire);
+  /// A connection that came by other means than a listener. `on_reset` is called if the server resets it.
+  void adopt(Descriptor socket, ActorId program, std::uint32_t server, std::function<void()> on_reset,
+             detail::Wire& wire);
   void write(SocketId id, std::string_view bytes);
   void close(SocketId id);
   void reset(SocketId id);
-  void mute(SocketId id, bool is_muted) { open_.at(id).is_muted = is_muted; }
-  /// Sends as much of what was written as the kernel takes now.
-  void flush();
+  void mute(SocketId id, bool is_muted) {
+    has_unmuted_ = (std::exchange(open_.at(id).is_muted, is_muted) && !is_muted) || has_unmuted_;
+  }
+  /// Whether one may have bytes to read that were there before.
+  bool take_unmuted() { return std::exchange(has_unmuted_, false); }
+  /// Sends as much of what was written as the kernel takes now. True if a client has news since the last time.
+  bool flush();
   [[nodiscard]] ActorId program_of(SocketId id) const { return open_.at(id).program; }
   /// The address that its client connected to.
   [[nodiscard]] const std::string& local_host(SocketId id) const { return open_.at(id).local_host; }
@@ -44,6 +51,7 @@ class Sockets {
     Descriptor descriptor;
     ActorId program;
     std::string local_host;
+    std::function<void()> on_reset = [] {};
     std::optional<TlsSession> tls;
     std::string unsent;
     bool has_spoken = false;
@@ -53,12 +61,14 @@ class Sockets {
 
   void accept(const Listener& listener, detail::Wire& wire);
   void receive(SocketId id, detail::Wire& wire);
-  static void send(Connection& connection);
+  void send(Connection& connection);
 
   const Certificate* certificate_;
   std::size_t most_open_;  ///< Further clients wait until one has left.
   std::map<SocketId, Connection> open_;
   SocketId next_id_;
+  bool has_news_ = false;
+  bool has_unmuted_ = false;
   std::vector<char> buffer_ = std::vector<char>(std::size_t{1} << 18U);
 };
 

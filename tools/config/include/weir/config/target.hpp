@@ -8,16 +8,25 @@
 
 namespace weir::tools {
 
+/// What a command does with real programs.
+enum class Hosting : std::uint8_t { none, real_time, virtual_time };
+
 struct ScenarioOptions {
   std::string target;  ///< A protocol, a scenario file or a failure file.
   Scenario overrides;  ///< What the flags say. It is laid over the target's scenario.
   ConfigOptions config;
   std::vector<std::string> words;  ///< The flags that made it, for a command that repeats them.
+  Hosting hosting = Hosting::none;
+  bool allows_programs = false;  ///< Those that the file names.
 };
 
 /// `--set`, `--faults`, `--config` and their like.
 Flags scenario_flags(ScenarioOptions& options);
 Flag defaults_flag(ScenarioOptions& options);
+/// `--producer` and its like.
+Flags program_flags(ScenarioOptions& options);
+/// As a shell would, but for expansions.
+std::vector<std::string> split_command(const Sourced& command);
 /// The bounds of `check`.
 Flags bound_flags(Scenario& overrides);
 

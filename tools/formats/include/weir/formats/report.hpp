@@ -51,7 +51,7 @@ struct Report {
   std::vector<Failure> failures;
   std::optional<SeedCrash> crash;
 
-  [[nodiscard]] ExitStatus exit_status() const { return exit_status_of(verdict, crash.has_value()); }
+  [[nodiscard]] ExitStatus exit_status() const;
   [[nodiscard]] Json json(const ReportStyle& style) const;
 
   [[nodiscard]] std::string properties_text() const;
@@ -70,6 +70,9 @@ std::vector<TestCase> test_cases_of(const Report& report, const ReportStyle& sty
 /// The keys of a simulation's report: runs, events, digest and the faults injected.
 void add_run_keys(Json& json, const Report& report);
 std::string faults_text(const Report& report);
+void add_program_keys(Json& json, const ProgramTally& programs);
+std::string programs_text(const ProgramTally& programs);
+std::string watched_text(const std::vector<WatchedProperty>& watched);
 Json failure_json(const Failure& failure, const ReportStyle& style);
 
 std::string replay_command(const ReportStyle& style, const std::filesystem::path& file);

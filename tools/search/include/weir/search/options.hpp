@@ -11,6 +11,15 @@ namespace weir::tools {
 /// A container or a batch job is often given fewer cores than the machine has.
 unsigned usable_cores();
 
+struct SearchOptions;
+
+class ProgramRunner : public SeedRunner {
+ public:
+  /// As `shrink_and_store`.
+  [[nodiscard]] virtual Failure store(const Experiment& experiment, const SeedFailure& failure,
+                                      const SearchOptions& options) const = 0;
+};
+
 struct SearchOptions {
   Protocols protocols;
   Notices notices;
@@ -25,6 +34,7 @@ struct SearchOptions {
   std::mutex* turn = nullptr;  ///< As in WorkerLimits.
   std::filesystem::path out = "weir-out";
   std::chrono::milliseconds shrink = std::chrono::seconds(1);
+  std::shared_ptr<const ProgramRunner> programs;  ///< Null unless the scenario has some.
 
   /// When the search has to end.
   [[nodiscard]] Deadline deadline() const;

@@ -12,7 +12,11 @@ BOOST_DESCRIBE_STRUCT(Violation, (), (property, sentence, rule))
 BOOST_DESCRIBE_STRUCT(Omission, (), (name, reason, extent))
 BOOST_DESCRIBE_STRUCT(PropertyCount, (), (name, exercised))
 BOOST_DESCRIBE_STRUCT(Gauge, (), (name, amount, per, most))
-BOOST_DESCRIBE_STRUCT(Tally, (), (runs, unfinished_runs, events, digest, simulated, properties, faults, probes, gauges))
+BOOST_DESCRIBE_STRUCT(WatchedProperty, (), (count, broken))
+BOOST_DESCRIBE_STRUCT(ProgramTally::Counts, (), (lives, failures, given_up, effects))
+BOOST_DESCRIBE_STRUCT(ProgramTally, (), (records, calls, by_name, watched, remarks, doubt, difference))
+BOOST_DESCRIBE_STRUCT(Tally, (),
+                      (runs, unfinished_runs, events, digest, simulated, properties, faults, probes, gauges, programs))
 BOOST_DESCRIBE_STRUCT(Evidence, (),
                       (runs, unfinished_runs, vital_probes, named_properties, named_faults, own_faults, doubts))
 BOOST_DESCRIBE_STRUCT(SeedFailure, (), (seed, violation, events))

@@ -15,6 +15,9 @@ Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failur
                          FileScope scope = FileScope::all_that_were_judged);
 /// A run with real programs, which is stored as it was.
 Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun stored, const SearchOptions& options);
+/// The text of its file, with the digest that its replay has.
+std::string served_text(const Experiment& experiment, const Setup& setup, StoredRun stored,
+                        const SearchOptions& options);
 Failure store_counterexample(const Experiment& experiment, const Violation& violation, const Path& path,
                              const SearchOptions& options);
 std::optional<std::filesystem::path> store_witness(const Experiment& experiment, const Path& path,

@@ -15,7 +15,7 @@ struct ReplayRequest : SearchRequest {
   std::optional<std::filesystem::path> perfetto;
   std::optional<std::pair<std::uint32_t, std::uint32_t>> break_at;  ///< A step, and a call within it.
   bool is_debugged = false;
-  bool allows_programs = false;
+  std::string doubt_of_recording;  ///< Why the run of its programs was no pass, if it has just been made.
 
   [[nodiscard]] bool asks_to_see_a_run() const {
     return html || mermaid || json_lines || history || perfetto || break_at || whole_trace || seed || filter.is_given();

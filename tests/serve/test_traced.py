@@ -1,0 +1,183 @@
+"""Real programs under `weir run`: campaigns, failures and their replays."""
+
+import json
+import shlex
+import subprocess
+from pathlib import Path
+from xml.etree import ElementTree
+
+import pytest
+from conftest import WEIR
+
+KCAT = "kcat -P -E -b {address} -t {topic}"
+SAFE = f"{KCAT} -X enable.idempotence=true -X max.in.flight=1"
+WEAK = f"{KCAT} -X acks=1"
+CONSUMER = "kcat -E -b {address} -G g {topic} -u -X auto.offset.reset=earliest -X session.timeout.ms=6000"
+FINDINGS = Path(__file__).resolve().parents[2] / "docs/findings"
+RUN = ["run", "kafka", "--set=records=30"]
+
+
+@pytest.fixture(scope="module")
+def loss(tmp_path_factory):
+    """The report of a lost record. Its producer is a script, which a test may mend."""
+    folder = tmp_path_factory.mktemp("loss")
+    (folder / "settings").write_text("acks=1\n")
+    producer = f"sh -c 'echo my own words; exec {KCAT} -F {folder}/settings'"
+    words = ["run", "kafka", "--producer", producer, "--seeds=500", "--out", folder, "--json"]
+    done = subprocess.run([WEIR, *words, "--junit", folder / "junit.xml"], capture_output=True, text=True)
+    assert done.returncode == 1, done.stderr
+    return json.loads(done.stdout)["failures"][0] | {"folder": folder}
+
+
+def test_a_campaign_is_the_same_on_any_number_of_cores_and_in_shards(weir):
+    words = [*RUN, "--producer", SAFE, "--consumer", CONSUMER, "--seeds=6"]
+    whole = weir(*words, "--jobs=1")
+    assert (whole["status"], whole["nondeterminism"], whole["remarks"]) == (0, None, [])
+    assert whole["simulated_ms"] > 30_000
+    assert whole["programs"][0]["effects"] >= 6 * 30
+    assert weir(*words, "--jobs=3")["digest"] == whole["digest"]
+    for shard in ("0/2", "1/2"):
+        weir(*words, "--shard", shard)
+    merged = weir("merge", *Path("weir-out").glob("*-shard-*.json"))
+    same = ["status", "digest", "programs", "records", "watched"]
+    assert [merged[key] for key in same] == [whole[key] for key in same]
+
+
+def test_a_failure_is_shrunk_and_told_with_the_programs_words(loss, story):
+    text = Path(loss["file"]).read_text()
+    assert loss["property"] == "no-loss"
+    assert text.count("{ at_us") <= 4
+    assert int(text.split('\n"records" = ')[1].split('"')[1]) <= 20
+    assert "my own words" in story(loss["file"], "--all")
+    assert ElementTree.parse(loss["folder"] / "junit.xml").find(".//failure") is not None
+
+
+def test_a_file_runs_its_programs_again_only_with_leave_and_confirms_a_fix(loss, weir):
+    settings = loss["folder"] / "settings"
+    again = weir("replay", loss["file"], "--allow-programs")
+    assert (again["status"], again["diverged"], again["failures"][0]["file"]) == (1, False, loss["file"])
+    try:
+        settings.write_text("enable.idempotence=true\nmax.in.flight=1\n")
+        assert weir("replay", loss["file"])["status"] == 1
+        mended = weir("replay", loss["file"], "--allow-programs", "--seeds=5")
+        assert (mended["status"], mended["runs"]) == (0, 5)
+    finally:
+        settings.write_text("acks=1\n")
+
+
+def test_a_files_faults_are_tried_with_other_chances_before_it_passes(weir):
+    Path("lucky").write_text("0")
+    script = f"if ((SRANDOM % 4 == $(cat lucky))); then tail -n +2; else cat; fi | {SAFE}"
+    [failure] = weir(*RUN, "--faults=none", "--shrink=0", "--producer", shlex.join(["bash", "-c", script]))["failures"]
+    Path("lucky").write_text("1")
+    again = weir("replay", failure["file"], "--allow-programs")
+    assert (again["status"], again["diverged"]) == (1, True)
+
+
+def test_a_step_hands_the_live_process_to_gdb(loss, story):
+    step = next(line for line in story(loss["file"]).splitlines() if "Requested" in line).split()[0]
+    words = [WEIR, "replay", loss["file"], "--allow-programs", "--break-at", step]
+    session = subprocess.run(words, input="info threads\n", capture_output=True, text=True, timeout=100)
+    assert "rdk:main" in session.stdout, session.stderr
+
+
+def test_one_seed_is_shown_with_its_programs(story):
+    shown = story("kafka", "--seed=3", "--set=records=5", "--producer", SAFE, "--all")
+    assert "weir-0-4" in shown
+    assert "PASS" in shown
+    assert "left the file" not in shown
+
+
+def test_failures_are_grouped_by_the_faults_that_they_need(weir):
+    words = ["--faults=disconnect,pause", "--property=stored-once", "--set=network.latency_us=20000", "--shrink=0"]
+    words += ["--set=records=300", "--set=ingest_interval_us=15000"]
+    report = weir("run", "kafka", "--producer", f"{KCAT} -K,", *words, "--seeds=12", "--keep-going")
+    assert report["runs"] == 12
+    groups = [failure["faults"] for failure in report["failures"]]
+    assert ["disconnect"] in groups
+    assert len(groups) == len({tuple(group) for group in groups})
+
+
+def test_a_scenario_file_needs_leave_and_can_be_swept(weir):
+    Path("mine.toml").write_text(
+        f'protocol = "kafka"\n[[program]]\nrole = "producer"\ncommand = {json.dumps(shlex.split(SAFE))}\ncount = 2\n'
+    )
+    for command in (["run"], ["sweep", "--vary=records=1,2"]):
+        assert "--allow-programs" in weir(*command, "mine.toml")["error"]
+    sweep = weir(
+        "sweep", "mine.toml", "--allow-programs", "--vary=min.insync.replicas=2,3", "--set=records=5", "--seeds=2"
+    )
+    assert [row["verdict"] for row in sweep["rows"]] == ["pass", "pass"]
+
+
+def test_crashes_strike_a_program_and_its_folder_outlives_them(weir, story):
+    script = f"echo x >>{{dir}}/lives; echo life $(wc -l <{{dir}}/lives); exec {SAFE}"
+    words = ["--faults=crash", "--limit=crash=9@producer", "--producer", shlex.join(["sh", "-c", script])]
+    assert "life 2" in story("kafka", "--seed=1", "--set=records=200", *words, "--all")
+
+
+def test_a_clock_fault_moves_the_time_of_day_but_not_the_monotonic_clock(story, program):
+    source = """
+        first = time.time() - time.monotonic()
+        lines = sys.stdin.read().split()
+        print("jumped", round(time.time() - time.monotonic() - first))
+        deliver(lines)
+    """
+    Path("clock.toml").write_text(
+        'protocol = "zerobus"\nfaults = []\n[[timeline]]\n'
+        'at = "1s"\nfault = "clock"\nnodes = "producer"\njitter = "0s"\nby = "7s"\n'
+    )
+    shown = story(
+        "clock.toml",
+        "--seed=1",
+        "--set=records=100",
+        "--set=ingest_interval_us=25000",
+        "--producer",
+        program(source),
+        "--all",
+    )
+    assert "jumped 7" in shown
+
+
+def test_a_program_that_reads_a_changing_file_is_told_so_and_still_judged(weir, program):
+    source = """
+        count = len(open("count").read())
+        open("count", "a").write("x")
+        print(count)
+        deliver(sys.stdin.read().split()[DROPPED:])
+    """
+    words = ["run", "zerobus", "--faults=none", "--set=records=3", "--seeds=2", "--jobs=1", "--producer"]
+    Path("count").write_text("x")
+    report = weir(*words, program(source.replace("DROPPED", "0")))
+    assert report["status"] == 4
+    assert "write to descriptor 1" in report["reason"]
+    assert str(Path("count").resolve()) in report["reason"]
+    report = weir(*words, program(source.replace("DROPPED", "1")))
+    assert (report["status"], report["failures"][0]["property"]) == (1, "no-loss")
+    assert "went differently" in report["nondeterminism"]
+    assert weir("replay", report["failures"][0]["file"])["status"] == 1
+
+
+@pytest.mark.parametrize(("odds", "status"), [(2, 0), (1, 3)])
+def test_a_run_in_which_the_producer_gives_all_up_is_no_pass_only_if_all_are_so(weir, odds, status):
+    giving_up = "kcat -L -b {address} >&2; grep -o 'weir-0-[0-9]*' | sed 's/^/failed /'"
+    script = f"if ((SRANDOM % {odds})); then {SAFE}; else {giving_up}; fi"
+    words = ["--faults=delay", "--seeds=8", "--producer", shlex.join(["bash", "-c", script])]
+    report = weir(*RUN, *words)
+    assert (report["status"], report["runs"]) == (status, 8)
+    assert report["programs"][0]["given_up"] >= 30
+
+
+@pytest.mark.parametrize("file", sorted(FINDINGS.iterdir()), ids=lambda file: file.stem)
+def test_each_finding_of_the_manual_replays_as_it_was_recorded(weir, file):
+    report = weir("replay", file)
+    assert (report["status"], report["diverged"]) == (1, False)
+
+
+def test_no_file_holds_a_password(weir):
+    secret = "-X security.protocol=SASL_PLAINTEXT -X sasl.mechanism=PLAIN -X sasl.username=a -X sasl.password=hunter2x"
+    dropping = shlex.join(["sh", "-c", f"tail -n +2 | {KCAT} {secret}"])
+    assert weir(*RUN, "--producer", dropping, "--faults=none", "--shard=0/1", "--shrink=0")["status"] == 1
+    files = list(Path("weir-out").iterdir())
+    assert len(files) == 3
+    assert not [file for file in files if "hunter2x" in file.read_text()]
