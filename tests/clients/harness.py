@@ -1,4 +1,4 @@
-"""What a row of the matrix is, and how a run of `weir serve` decides it."""
+"""What a row of the matrix is, and how a run of Weir decides it."""
 
 import json
 import subprocess
@@ -7,6 +7,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
+from typing import Any
 
 HERE = Path(__file__).resolve().parent
 EXAMPLES = HERE.parents[1] / "docs/examples/programs"
@@ -20,7 +21,7 @@ class Outcome:
 
 @dataclass(frozen=True)
 class Row:
-    protocol: str
+    group: str
     client: str
     name: str
     install: Callable[[Path], object]  # Into that folder.
@@ -31,16 +32,20 @@ def sh(command: str, folder: Path) -> None:
     subprocess.run(command, shell=True, cwd=folder, check=True, stdout=sys.stderr)
 
 
-def judge(weir: str, folder: Path, words: list[str], breaks: str = "") -> Outcome:
-    """`breaks` is a property, or nothing if all must hold."""
+def report_of(weir: str, folder: Path, words: list[str]) -> dict[str, Any]:
     (folder / "out").mkdir(exist_ok=True)
     out = Path(mkdtemp(prefix="", dir=folder / "out"))
-    done = subprocess.run([weir, "serve", *words, "--json", "--out", out], capture_output=True, text=True)
+    done = subprocess.run([weir, *words, "--json", "--out", out], capture_output=True, text=True)
     if not any(out.iterdir()):
         out.rmdir()
-    if not done.stdout:
-        return Outcome(False, f"no report, and status {done.returncode}: {done.stderr[-500:]}")
-    report = json.loads(done.stdout)
+    return (
+        dict(json.loads(done.stdout)) if done.stdout else {"error": f"status {done.returncode}: {done.stderr[-500:]}"}
+    )
+
+
+def judge(weir: str, folder: Path, words: list[str], breaks: str = "") -> Outcome:
+    """`breaks` is a property, or nothing if all must hold."""
+    report = report_of(weir, folder, words)
     failure = (report.get("failures") or [{}])[0]
     faults = sum(fault["injected"] for fault in report.get("faults", []))
     given_up = sum(program["given_up"] for program in report.get("programs", []))

@@ -42,7 +42,7 @@ def install(client: str, folder: Path) -> None:
         "aiokafka": f"{pip} {CODECS}",
         "java": f"{maven} && javac -cp 'lib/*' *.java",
         "franz-go": "go build -o bin/ ./... && go test -c -o bin/suite github.com/twmb/franz-go/pkg/kgo",
-        "sarama": "go build -o bin/ ./...",
+        "sarama": "CGO_ENABLED=0 go build -o bin/ ./...",  # So that one of the programs is static.
         "kafkajs": "npm install --silent",
     }
     sh(build[library], home(client, folder))

@@ -55,7 +55,7 @@ def row(client: str, name: str, programs: list[str], flags: str, breaks: str = "
     """A program is an option, an example's name and its arguments. One whose name is a path is run as it is."""
 
     def run(weir: str, folder: Path) -> Outcome:
-        words = ["kafka", *flags.split()]
+        words = ["serve", "kafka", *flags.split()]
         for option, program in (program.split(" ", 1) for program in programs):
             words += [option, program if program.startswith("/") else command(client, folder, program)]
         return judge(weir, folder, words, breaks)

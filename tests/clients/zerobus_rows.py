@@ -48,7 +48,8 @@ def style(name: str) -> str:
 
 def row(name: str, sdk: str, program: str, flags: str = "", breaks: str = "") -> Row:
     def run(weir: str, folder: Path) -> Outcome:
-        return judge(weir, folder, ["zerobus", *flags.split(), "--producer", install(sdk, folder) + program], breaks)
+        words = ["serve", "zerobus", *flags.split(), "--producer", install(sdk, folder) + program]
+        return judge(weir, folder, words, breaks)
 
     return Row("zerobus", sdk, name, partial(install, sdk), run)
 
