@@ -48,7 +48,7 @@ Command merge_command(const Invocation& invocation);
 Command list_command(const Invocation& invocation);
 
 // `replay --allow-programs` comes to these too.
-ExitStatus execute_run(const Invocation& invocation, RunRequest request);
+Report report_of(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options);
 ExitStatus execute_serve(const Invocation& invocation, ServeRequest request);
 
 }  // namespace weir::cli

@@ -11,6 +11,7 @@
 #include "commands.hpp"
 #include "debugger.hpp"
 #include "reports.hpp"
+#include "rerun.hpp"
 
 namespace weir::cli {
 namespace {
@@ -58,7 +59,7 @@ Flags replay_flags(ReplayRequest& request) {
 }
 
 ExitStatus replay_many(const Invocation& invocation, const ReplayRequest& request) {
-  const Suite suite = replay_folder(request);
+  const Suite suite = replay_folder(request, rerun_entry);
   const ReportStyle style = request.style(invocation.program());
   Outputs outputs(invocation.console);
   if (const std::optional<std::filesystem::path>& junit = request.output.junit) {
@@ -124,32 +125,6 @@ ExitStatus replay_seed_with_programs(const Invocation& invocation, ReplayRequest
   return replay_one(invocation, request, document);
 }
 
-// That the file's own faults no longer show the failure is no pass, since they now meet another run.
-ExitStatus run_traced_file_again(const Invocation& invocation, const ReplayRequest& request, const Entry& document) {
-  const Console& console = invocation.console;
-  const auto [report, is_as_recorded] = run_file_again(request, document);
-  if (report.failures.empty()) {
-    console.warn("the file's faults no longer show its failure, so its scenario is searched again");
-    RunRequest again;
-    static_cast<SearchRequest&>(again) = request;
-    again.search.shrink = RunRequest().search.shrink;
-    return execute_run(invocation, again);
-  }
-  const ReportStyle style = request.style(invocation.program());
-  const ExitStatus status = write_junit(console, request, report, style);
-  if (request.output.json) {
-    Json json = campaign_json(report, style, report.failures.front().seed.value_or(0));
-    json["diverged"] = !is_as_recorded;
-    console.print_json(json);
-  } else {
-    *console.out << (is_as_recorded
-                         ? "The programs did exactly what the file has recorded.\n"
-                         : "The programs did not do just what the file has recorded, but they failed again.\n")
-                 << report.verdict_text(style, {});
-  }
-  return status;
-}
-
 ExitStatus run_programs_again(const Invocation& invocation, const ReplayRequest& request) {
   const std::optional<Entry> document = read_target(invocation.protocols, request.scenario.target);
   if (scenario_without_config(invocation.protocols, request.scenario, document).programs.empty()) {
@@ -158,8 +133,7 @@ ExitStatus run_programs_again(const Invocation& invocation, const ReplayRequest&
   if (!document || !is_failure_file(*document)) {
     return replay_seed_with_programs(invocation, request);
   }
-  const bool is_traced = is_of_a_traced_run(*document);
-  if (is_traced && request.break_at) {
+  if (is_of_a_traced_run(*document) && request.break_at) {
     // They are for the debugger.
     static_cast<void>(std::signal(SIGINT, SIG_IGN));
     run_file_to_the_break(request, *document, attach_debugger);
@@ -169,20 +143,20 @@ ExitStatus run_programs_again(const Invocation& invocation, const ReplayRequest&
   if (without_seed.asks_to_see_a_run()) {
     throw InputError("--allow-programs makes new runs, so it takes none of the flags that show one");
   }
-  return is_traced ? run_traced_file_again(invocation, request, *document) : execute_serve(invocation, {request});
+  return rerun_file(invocation, request, *document);
 }
 
 ExitStatus execute_replay(const Invocation& invocation, ReplayRequest request) {
   request.is_debugged = has_debugger();
   const std::string& target = request.scenario.target;
+  std::error_code ignored;
+  if (!names_protocol(invocation.protocols, target) && std::filesystem::is_directory(target, ignored)) {
+    return replay_many(invocation, request);
+  }
   if (request.scenario.allows_programs || !request.scenario.overrides.programs.empty()) {
     return run_programs_again(invocation, request);
   }
-  std::error_code ignored;
-  const bool is_folder =
-      !names_protocol(invocation.protocols, target) && std::filesystem::is_directory(target, ignored);
-  return is_folder ? replay_many(invocation, request)
-                   : replay_one(invocation, request, read_target(invocation.protocols, target));
+  return replay_one(invocation, request, read_target(invocation.protocols, target));
 }
 
 }  // namespace

@@ -18,23 +18,6 @@ constexpr std::string_view run_examples = R"(Examples:
   weir run zerobus --bug ack-regression --fixed
   weir run my-scenario.toml --json)";
 
-Report report_of(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options) {
-  Report report{Scope::of(experiment), result.verdict, result.why_inconclusive, result.tally, {}, result.crash};
-  for (const FailureGroup& group : result.groups) {
-    report.failures.push_back(shrink_and_store(experiment, group.smallest, options));
-    report.failures.back().group = group;
-  }
-  if (result.failure && result.groups.empty()) {
-    report.failures.push_back(shrink_and_store(experiment, *result.failure, options));
-  }
-  for (Failure& failure : report.failures) {
-    add_story_page(failure, options);
-  }
-  return report;
-}
-
-}  // namespace
-
 ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   const Console& console = invocation.console;
   admit_programs(request);
@@ -79,6 +62,23 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
     job.complete();
   }
   return outputs.exit_status(status);
+}
+
+}  // namespace
+
+Report report_of(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options) {
+  Report report{Scope::of(experiment), result.verdict, result.why_inconclusive, result.tally, {}, result.crash};
+  for (const FailureGroup& group : result.groups) {
+    report.failures.push_back(shrink_and_store(experiment, group.smallest, options));
+    report.failures.back().group = group;
+  }
+  if (result.failure && result.groups.empty()) {
+    report.failures.push_back(shrink_and_store(experiment, *result.failure, options));
+  }
+  for (Failure& failure : report.failures) {
+    add_story_page(failure, options);
+  }
+  return report;
 }
 
 Command run_command(const Invocation& invocation) {

@@ -68,7 +68,8 @@ bool Drain::note_effects(Context& ctx, const Records& records) {
 }
 
 void Drain::note_caught_up(Context& ctx, bool is_now) {
-  if (std::exchange(is_caught_up, is_now) != is_now) {
+  // A consumer may still be at work on what it has committed. Only in real time is that worth a risk.
+  if (!ctx.settings<detail::ProgramOptions>().has_virtual_time && std::exchange(is_caught_up, is_now) != is_now) {
     renew(ctx, Wait::while_caught_up);
   }
 }

@@ -7,7 +7,6 @@ from typing import Any
 
 from harness import Outcome, Row, judge, report_of
 from kafka_clients import AIOKAFKA, CONFLUENT, FRANZ_GO, JAVA, KAFKA_PYTHON, KAFKAJS, KCAT, SARAMA
-from kafka_rows import killing
 from traced_clients import Programs, on_kafka, on_zerobus
 from zerobus_rows import NEWEST_PYTHON, style
 
@@ -19,9 +18,9 @@ def broken(report: dict[str, Any]) -> list[str]:
     return sorted({failure["property"] for failure in report.get("failures", [])})
 
 
-def repeats(programs: Programs, seeds: int = 200, flags: str = "") -> Row:
+def repeats(programs: Programs, seeds: int = 200) -> Row:
     def run(weir: str, folder: Path) -> Outcome:
-        words = ["run", *programs.words(folder), *flags.split(), f"--seeds={seeds}", *ALL_SEEDS]
+        words = ["run", *programs.words(folder), f"--seeds={seeds}", *ALL_SEEDS]
         first = report_of(weir, folder, words)
         second = report_of(weir, folder, [*words, f"--jobs={JOBS_TO_OVERLOAD}"])
         trouble = [
@@ -65,9 +64,9 @@ def bugs() -> Iterator[Row]:
 def rows() -> list[Row]:
     return [
         *(repeats(on_kafka(client)) for client in (KCAT, CONFLUENT, FRANZ_GO, KAFKAJS)),
-        repeats(on_kafka(JAVA), flags=killing("broker")),  # Each start of a JVM takes over a second.
+        repeats(on_kafka(JAVA, ("producer",))),  # Each start of a JVM takes over a second.
         repeats(on_zerobus(f"python-{NEWEST_PYTHON}")),
-        *(repeats(on_kafka(client), 10) for client in (AIOKAFKA, KAFKA_PYTHON, SARAMA)),
+        *(repeats(on_kafka(client), 10) for client in (AIOKAFKA, JAVA, KAFKA_PYTHON, SARAMA)),
         *(repeats(on_zerobus(sdk, "producer {address} {topic}"), 10) for sdk in ("rust", "go")),
         repeats(on_zerobus("typescript", "producer.js {address} {topic}"), 10),
         repeats(on_zerobus("java", "Producer {address} {topic}"), 10),

@@ -150,6 +150,11 @@ def test_an_operator_manages_topics_and_what_is_deleted_is_not_lost(kafka):
     assert (report["status"], report["records"]) == (0, 1)
 
 
+def test_a_consumer_that_has_committed_nothing_is_not_taken_for_done(weir):
+    slow = "kcat -C -b {address} -t {topic} -u | (sleep 3; cat)"
+    assert weir(*CALM, "--set=drain_ms=500", "--consumer", shlex.join(["sh", "-c", slow]))["status"] == 0
+
+
 def test_a_consumer_has_time_to_empty_its_buffer_when_it_is_asked_to_end(weir):
     slowly = "while read -r line; do sleep 0.1; echo $line; done"
     holding = f"trap : TERM; {CONSUMER} >{{dir}}/held & wait; kill $!; {slowly} <{{dir}}/held"

@@ -56,11 +56,14 @@ def test_a_file_runs_its_programs_again_only_with_leave_and_confirms_a_fix(loss,
     settings = loss["folder"] / "settings"
     again = weir("replay", loss["file"], "--allow-programs")
     assert (again["status"], again["diverged"], again["failures"][0]["file"]) == (1, False, loss["file"])
+    assert weir("replay", loss["folder"], "--allow-programs")["failures"][0]["file"] == loss["file"]
     try:
         settings.write_text("enable.idempotence=true\nmax.in.flight=1\n")
         assert weir("replay", loss["file"])["status"] == 1
         mended = weir("replay", loss["file"], "--allow-programs", "--seeds=5")
-        assert (mended["status"], mended["runs"]) == (0, 5)
+        assert (mended["status"], mended["runs"], mended["searched_again"]) == (0, 5, True)
+        assert weir("replay", loss["file"], "--allow-programs", "--seeds=5000", "--time=1s")["status"] == 3
+        assert weir("replay", loss["folder"], "--allow-programs", "--seeds=2")["status"] == 0
     finally:
         settings.write_text("acks=1\n")
 
@@ -172,6 +175,18 @@ def test_a_run_in_which_the_producer_gives_all_up_is_no_pass_only_if_all_are_so(
 def test_each_finding_of_the_manual_replays_as_it_was_recorded(weir, file):
     report = weir("replay", file)
     assert (report["status"], report["diverged"]) == (1, False)
+
+
+def test_a_consumer_may_be_slow_over_what_it_has_committed(weir):
+    slow = shlex.join(["bash", "-c", f"{CONSUMER} | while read -r line; do sleep 20; echo $line; done"])
+    report = weir("run", "kafka", "--faults=none", "--set=records=4", "--seeds=1", "--consumer", slow)
+    assert (report["status"], report["programs"][0]["effects"]) == (0, 4)
+
+
+def test_a_pass_says_that_records_before_the_subscription_were_excused(weir):
+    late = shlex.join(["sh", "-c", "sleep 2; exec " + CONSUMER.replace("earliest", "latest")])
+    report = weir(*RUN, "--faults=none", "--set=ingest_interval_us=200000", "--seeds=1", "--consumer", late)
+    assert (report["status"], "never took effect" in report["remarks"][0]) == (0, True)
 
 
 def test_no_file_holds_a_password(weir):

@@ -20,7 +20,7 @@ const Protocol& served_form_of(const Protocols& protocols, const Sourced& name) 
     }
   }
   find_protocol(protocols, name);
-  detail::refuse(name.where, fmt::format("{} cannot be served; {}", name.text,
+  detail::refuse(name.where, fmt::format("{} cannot have real programs as its clients; {}", name.text,
                                          served.empty() ? "this program has no wire protocol"
                                                         : fmt::format("{} can", fmt::join(served, ", "))));
 }

@@ -37,8 +37,8 @@ std::string campaign_text(const Report& report, const ReportStyle& style, const 
                   heading.first_seed, heading.where, digest_text(tally.digest));
   text += heading.remark;
   if (const std::optional<ProgramTally>& programs = tally.programs) {
-    text += fmt::format("In {} of simulated time, {} were sent.\n{}", time_text(tally.simulated),
-                        counted(programs->records, "record"), programs_text(*programs));
+    text += fmt::format("In {} of simulated time the servers were sent {}, retries included.\n{}",
+                        time_text(tally.simulated), counted(programs->records, "record"), programs_text(*programs));
     const bool is_told_later = programs->difference.empty() || programs->difference == report.why_inconclusive;
     text += is_told_later ? "" : wrapped("Note: " + programs->difference + ".");
   }

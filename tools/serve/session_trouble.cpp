@@ -142,6 +142,16 @@ void Session::conclude(RunResult& result) {
     tally_.by_name[runner.plan().name] = {runner.lives(), runner.failures(), runner.records_given_up(),
                                           runner.effects()};
   }
+  std::uint64_t accounted_for = 0;
+  for (const auto& [name, counts] : tally_.by_name) {
+    accounted_for += counts.effects + counts.given_up;
+  }
+  if (!result.violation && options_.consumers > 0 &&
+      accounted_for < std::uint64_t{options_.records} * options_.token_streams()) {
+    tally_.add_remark(
+        "Some records never took effect. at-least-once excuses those that were never acknowledged, and those stored "
+        "before the consumers' first fetch, as with auto.offset.reset=latest.");
+  }
   if (const std::string table = site_->secrets().excerpt_of(identities_.other_table()); !table.empty()) {
     tally_.add_remark(fmt::format("The records went to {}, not to {{topic}}.", table));
   }

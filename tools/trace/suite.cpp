@@ -24,12 +24,16 @@ std::vector<std::filesystem::path> toml_files_in(const std::filesystem::path& fo
   return files;
 }
 
-SuiteEntry replay_entry(const ReplayRequest& request, const std::filesystem::path& file) {
+SuiteEntry replay_entry(const ReplayRequest& request, const std::filesystem::path& file, const Rerunner& rerun) {
   const Entry document = read_document(file);
   if (!is_failure_file(document) && document.find("protocol") != nullptr) {
     return {.file = file, .remark = "a scenario, not a failure file"};
   }
-  read_stored_scenario(document);
+  if (!read_stored_scenario(document).programs.empty() && request.scenario.allows_programs) {
+    ReplayRequest of_file = request;
+    of_file.scenario.target = file.string();
+    return rerun(of_file, document);
+  }
   Replay replay(request, document, file);
   replay.decide();
   // Only the JSON has the length of the story, which takes longer to find than the verdict.
@@ -45,12 +49,12 @@ SuiteEntry replay_entry(const ReplayRequest& request, const std::filesystem::pat
 }
 
 // One damaged file does not hide the verdicts of the others.
-SuiteEntry entry_of(const ReplayRequest& request, const std::filesystem::path& file) {
+SuiteEntry entry_of(const ReplayRequest& request, const std::filesystem::path& file, const Rerunner& rerun) {
   const auto failed = [&](ExitStatus status, const char* cause) {
     return SuiteEntry{.file = file, .status = status, .remark = cause, .keys = {{"error", cause}}};
   };
   try {
-    return replay_entry(request, file);
+    return replay_entry(request, file, rerun);
   } catch (const InputError& error) {
     return failed(ExitStatus::bad_input, error.what());
   } catch (const std::runtime_error& error) {
@@ -75,7 +79,7 @@ std::string verdict_word(const SuiteEntry& entry) {
 
 }  // namespace
 
-Suite replay_folder(ReplayRequest request) {
+Suite replay_folder(ReplayRequest request, const Rerunner& rerun) {
   const std::string& folder = request.scenario.target;
   if (request.asks_to_see_a_run()) {
     throw InputError(fmt::format("{} is a folder, and the flags that show a run need one file", folder));
@@ -83,7 +87,7 @@ Suite replay_folder(ReplayRequest request) {
   request.search.shrink = {};
   Suite suite;
   for (const std::filesystem::path& file : toml_files_in(folder)) {
-    suite.push_back(entry_of(request, file));
+    suite.push_back(entry_of(request, file, rerun));
   }
   if (std::ranges::all_of(suite, &SuiteEntry::is_skipped)) {
     throw InputError(fmt::format("{} has no failure files", folder));

@@ -59,7 +59,7 @@ void Readers::check(Context& ctx, bool is_any_held_up) {
   const auto is_done = [&](const auto& entry) {
     const Reading& reading = entry.second;
     return ctx.now() < reading.at_end_until && !reading.first_of_others &&
-           reading.committed.value_or(reading.records_end) >= reading.records_end;
+           reading.committed.value_or(Offset{}) >= reading.records_end;
   };
   // One check may just happen to meet a heartbeat.
   const bool waits = std::exchange(was_held_up_, is_any_held_up) && is_any_held_up;

@@ -19,7 +19,9 @@ struct SuiteEntry {
 using Suite = std::vector<SuiteEntry>;
 
 /// Replays every failure file in the target folder and those below it. Throws InputError.
-Suite replay_folder(ReplayRequest request);
+/// If the request allows programs, `rerun` judges each file that has some.
+using Rerunner = std::function<SuiteEntry(const ReplayRequest& of_file, const Entry& document)>;
+Suite replay_folder(ReplayRequest request, const Rerunner& rerun);
 
 ExitStatus exit_status_of(const Suite& suite);
 std::string suite_text(const Suite& suite);
