@@ -189,6 +189,16 @@ def test_a_pass_says_that_records_before_the_subscription_were_excused(weir):
     assert (report["status"], "never took effect" in report["remarks"][0]) == (0, True)
 
 
+def test_a_storm_in_a_long_fault_ends_that_fault(weir):
+    Path("long.toml").write_text(
+        'protocol = "kafka"\nfaults = []\n[[timeline]]\n'
+        'at = "1ms"\nfault = "pause"\nnodes = "broker-2"\njitter = "0s"\nlasts = "1000s"\n'
+    )
+    storm = shlex.join(["sh", "-c", f"{SAFE}; sleep 2; yes | head -n 40000"])
+    report = weir("run", "long.toml", "--set=records=1", "--set=faults_ms=1000", "--seeds=1", "--producer", storm)
+    assert "ended early" in report["remarks"][0]
+
+
 def test_no_file_holds_a_password(weir):
     secret = "-X security.protocol=SASL_PLAINTEXT -X sasl.mechanism=PLAIN -X sasl.username=a -X sasl.password=hunter2x"
     dropping = shlex.join(["sh", "-c", f"tail -n +2 | {KCAT} {secret}"])

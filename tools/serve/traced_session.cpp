@@ -13,6 +13,7 @@ namespace {
 /// Whatever no timer of its own brings about is looked at on this grid.
 constexpr Duration longest_step = std::chrono::milliseconds(50);
 constexpr std::int64_t percent = 100;
+constexpr std::size_t most_inputs_in_a_long_fault = 30'000;
 
 host::TracedProcess* traced(const Runner& runner) { return static_cast<host::TracedProcess*>(runner.process()); }
 
@@ -178,9 +179,19 @@ void TracedSession::pass_time() {
   stop_if_due();
 }
 
-// A long fault is there to outlast a client's timeout, so it is not cut short.
+// A long fault is there to outlast a client's timeout, so it is not cut short. But minutes of a client that retries
+// without a pause would take an hour, and show nothing new.
 bool TracedSession::ends_faults() {
-  faults_end_ = faults_end_ ? faults_end_ : run_.let_faults_run_out();
+  if (!faults_end_) {
+    faults_end_ = run_.let_faults_run_out();
+    inputs_before_ = run_.recording().size();
+  }
+  if (run_.recording().size() - inputs_before_ > most_inputs_in_a_long_fault) {
+    tally_.add_remark(fmt::format(
+        "A long fault was ended early, since the programs had made {} requests, connections or lines of output in it.",
+        grouped(most_inputs_in_a_long_fault)));
+    return true;
+  }
   return run_.now() >= *faults_end_;
 }
 

@@ -58,7 +58,7 @@ class TracedSession final : public Session {
   std::vector<std::string> hosts_;
   std::vector<ProgramClock> clocks_;  ///< As the runners.
   std::optional<Duration> faults_end_;
-
+  std::size_t inputs_before_ = 0;  ///< When the last fault had been drawn.
   bool has_sockets_to_read_ = false;
 };
 
