@@ -11,6 +11,7 @@ commands=(
   "run kafka --seeds 60"
   "run kafka --bug kip-101 --shrink 30ms"
   "check kafka --late-links 0"
+  "run $(dirname "$0")/serve/kcat.toml --allow-programs --seeds 3"
   "run pulsar --seeds 60"
   "check pulsar --bug key-moves-at-once"
   "run differential --seeds 60"
