@@ -169,6 +169,11 @@ def test_a_program_that_leaks_is_stopped_at_its_machines_memory(weir, program):
     assert (report["status"], "took more than 64 MB" in report["reason"]) == (3, True)
 
 
+def test_the_ids_of_mounts_do_not_depend_on_other_runs(weir):
+    script = f"test $(wc -l </proc/self/mountinfo) = 1 && grep -q '^1 1 0:1 ' /proc/self/mountinfo && {KCAT}"
+    assert weir("run", "kafka", *CALM, "--seeds=1", "--producer", shell(script))["status"] == 0
+
+
 def test_a_consumer_that_ignores_sigterm_is_a_finding(weir):
     report = weir("run", "kafka", *CALM, "--shrink=0", "--consumer", shell(f"trap '' TERM; {CONSUMER}; sleep 1000000"))
     assert "after SIGTERM" in report["failures"][0]["sentence"]

@@ -32,6 +32,7 @@ const std::map<std::string, std::string, std::less<>> made_up_files{
     {"/sys/devices/system/cpu/present", "0\n"},
     {"/proc/self/cgroup", ""},
     {"/proc/cgroups", ""},
+    {"/proc/self/mountinfo", "1 1 0:1 / / rw - rootfs rootfs rw\n"},  // Real ids depend on the other runs.
     {"/proc/loadavg", "0.00 0.00 0.00 1/1 1\n"},
     {"/proc/uptime", "3600.00 3600.00\n"},
     {"/proc/stat", "cpu  0 0 0 0 0 0 0 0 0 0\ncpu0 0 0 0 0 0 0 0 0 0 0\nbtime 0\n"}};
