@@ -185,6 +185,8 @@ void add_broker(Table& table) {
             {.least = 1, .usual = 900'000});
   table.add(&Options::partition_verification, "transaction.partition.verification.enable",
             "Under version 1, leaders check a transaction's first write with its coordinator", {.usual = true});
+  table.add(&Options::has_new_group_coordinator, "group.coordinator.new.enable",
+            "The coordinator of 4.0. The former one can forget a transaction's offsets", {.usual = true});
   table.add(&Options::verification_backoff, "add.partitions.to.txn.retry.backoff.ms",
             "Under version 2, a leader's pause while the last transaction is still ending",
             {.least = 1, .most = day_ms, .usual = 20});

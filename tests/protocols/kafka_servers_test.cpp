@@ -172,7 +172,7 @@ TEST_CASE("a Kafka group coordinator's answers") {
        {join(45s, 5min, instance), join(45s, 5min, instance)},
        Heartbeat{{group, one, {1}, instance}},
        HeartbeatResponse{FENCED_INSTANCE_ID}},
-      {"under KIP-848 the coordinator assigns", {}, arrive, ConsumerGroupHeartbeatResponse{NONE, {1}, Partitions{p0}}},
+      {"under KIP-848 the coordinator assigns", {}, arrive, ConsumerGroupHeartbeatResponse{NONE, {2}, Partitions{p0}}},
       {"and fences an epoch that it did not give",
        {arrive},
        ConsumerGroupHeartbeat{{group, one, {9}}},
@@ -203,7 +203,7 @@ TEST_CASE("a Kafka transaction coordinator's answers") {
       {"a verification adds nothing",
        {init},
        AddPartitionsToTxn{self, {p0}, true},
-       TxnResponse{INVALID_TXN_STATE, {0}, id}},
+       TxnResponse{TRANSACTION_ABORTABLE, {0}, id}},
       {"nothing cannot be committed", {init}, commit, TxnResponse{INVALID_TXN_STATE}},
       {"a decision raises the epoch", {init, add}, commit, TxnResponse{NONE, {1}, id}},
       {"but not under version 1", {init, add}, EndTxn{self, true}, TxnResponse{NONE, {0}, id}},
@@ -212,7 +212,7 @@ TEST_CASE("a Kafka transaction coordinator's answers") {
       {"a transaction lasts as long as its producer asked",
        {InitProducerId{{name}, 100ms}, add},
        commit,
-       TxnResponse{PRODUCER_FENCED}},
+       TxnResponse{INVALID_TXN_STATE}},
   });
 }
 

@@ -15,7 +15,8 @@ bool leaves_doubt(const Context& ctx, Error error) {
 
 bool is_fatal_to_batch(Error error) {
   return error == Error::INVALID_PRODUCER_EPOCH || error == Error::PRODUCER_FENCED ||
-         error == Error::INVALID_TXN_STATE || error == Error::INVALID_PRODUCER_ID_MAPPING;
+         error == Error::INVALID_TXN_STATE || error == Error::TRANSACTION_ABORTABLE ||
+         error == Error::INVALID_PRODUCER_ID_MAPPING;
 }
 
 }  // namespace

@@ -146,7 +146,8 @@ void TransactionManager::on(Context& ctx, const OffsetCommitResponse& response) 
   const Error error = response.error;
   group_coordinator.on_error(ctx, error);
   if (is_retriable(error) || error == Error::PRODUCER_FENCED || error == Error::INVALID_PRODUCER_EPOCH ||
-      error == Error::INVALID_TXN_STATE || error == Error::INVALID_PRODUCER_ID_MAPPING) {
+      error == Error::INVALID_TXN_STATE || error == Error::TRANSACTION_ABORTABLE ||
+      error == Error::INVALID_PRODUCER_ID_MAPPING) {
     on_error(ctx, error);
     return;
   }

@@ -72,7 +72,7 @@ Error ClassicGroup::check(const GroupMetadata& sender) const {
 }
 
 // Neither ownership of the partitions nor the order of offsets is checked.
-Error ClassicGroup::check_commit(const GroupMetadata& sender, bool is_transactional) const {
+Error ClassicGroup::check_commit(Context& ctx, const GroupMetadata& sender, bool is_transactional) const {
   if (sender.generation < Generation{} && state == GroupState::Empty) {
     return Error::NONE;
   }
@@ -81,15 +81,20 @@ Error ClassicGroup::check_commit(const GroupMetadata& sender, bool is_transactio
     return is_from_outside ? Error::NONE : check(sender);
   }
   const Error error = check(sender);
-  return error == Error::NONE && state == GroupState::CompletingRebalance ? Error::REBALANCE_IN_PROGRESS : error;
+  if (error != Error::NONE || state == GroupState::CompletingRebalance) {
+    return error != Error::NONE ? error : Error::REBALANCE_IN_PROGRESS;
+  }
+  heartbeat(ctx, sender);  // A commit counts as one.
+  return Error::NONE;
 }
 
 Error ClassicGroup::heartbeat(Context& ctx, const GroupMetadata& sender) const {
   if (const Error error = check(sender); error != Error::NONE) {
     return error;
   }
-  if (const Member& member = *find_by(members, &Member::id, sender.member); !member.has_joined && !member.waiting) {
-    renew_session(ctx, member);
+  // A member's session does not run while it waits for its JoinGroup or its SyncGroup.
+  if (ctx.is_armed(SessionExpired{id, sender.member})) {
+    renew_session(ctx, *find_by(members, &Member::id, sender.member));
   }
   return state == GroupState::PreparingRebalance ? Error::REBALANCE_IN_PROGRESS : Error::NONE;
 }
@@ -165,7 +170,11 @@ Error ClassicGroup::leave(Context& ctx, CoordinatorLog& log, const GroupMetadata
     remove(ctx, log, holder->id);
     return Error::NONE;
   }
-  const Error error = contains(pending, leaver.member) ? Error::NONE : check_known(leaver);
+  const bool is_pending = contains(pending, leaver.member);
+  if (is_pending && state != GroupState::Empty) {
+    prepare_rebalance(ctx);
+  }
+  const Error error = is_pending ? Error::NONE : check_known(leaver);
   if (error == Error::NONE) {
     remove(ctx, log, leaver.member);
   }
@@ -174,7 +183,10 @@ Error ClassicGroup::leave(Context& ctx, CoordinatorLog& log, const GroupMetadata
 
 void ClassicGroup::remove(Context& ctx, CoordinatorLog& log, MemberId member) {
   if (Member* const leaver = find_by(members, &Member::id, member)) {
-    dismiss(ctx, *leaver, Error::UNKNOWN_MEMBER_ID);
+    // Kafka never answers the SyncGroup of a member that it removes.
+    if (state == GroupState::PreparingRebalance) {
+      dismiss(ctx, *leaver, Error::UNKNOWN_MEMBER_ID);
+    }
     erase_at(members, leaver);
     prepare_rebalance(ctx);
   }

@@ -7,7 +7,7 @@ namespace weir::kafka {
 
 BOOST_DEFINE_FIXED_ENUM_CLASS(GroupState, std::uint8_t, Empty, PreparingRebalance, CompletingRebalance, Stable)
 
-/// The members join, one of them assigns, and all of them sync. It is stored whenever it becomes stable or empty.
+/// The members join, one of them assigns, and all of them sync. It is stored when it is new, stable or empty.
 struct ClassicGroup {
   struct Member {
     MemberId id;
@@ -38,6 +38,7 @@ struct ClassicGroup {
   // Joining: classic_group_join.cpp.
   /// `new_id` is for a member that has none.
   void join(Context& ctx, CoordinatorLog& log, const JoinGroup& request, MemberId new_id);
+  void complete_join(Context& ctx, CoordinatorLog& log);
   void complete_if_joined(Context& ctx, CoordinatorLog& log);
   void on_rebalance_timeout(Context& ctx, CoordinatorLog& log);
 
@@ -47,7 +48,8 @@ struct ClassicGroup {
   Error leave(Context& ctx, CoordinatorLog& log, const GroupMetadata& leaver);
   void remove(Context& ctx, CoordinatorLog& log, MemberId member);
   void forget(ConnectionId connection);
-  [[nodiscard]] Error check_commit(const GroupMetadata& sender, bool is_transactional) const;
+  Error check_commit(Context& ctx, const GroupMetadata& sender, bool is_transactional) const;
+  void store(Context& ctx, CoordinatorLog& log) const;
   void resume(Context& ctx) const;
   void stop(Context& ctx);
   void require_invariants(Context& ctx) const;
@@ -61,7 +63,6 @@ struct ClassicGroup {
   [[nodiscard]] Duration longest(Duration Member::* timeout) const;
   void renew_session(Context& ctx, const Member& member) const;
   void dismiss(Context& ctx, Member& member, Error error) const;
-  void store(Context& ctx, CoordinatorLog& log) const;
   [[nodiscard]] SyncGroupResponse sync_response(const Member& member) const;
 
   [[nodiscard]] Error check_join(const Context& ctx, const JoinGroup& request) const;
@@ -73,7 +74,6 @@ struct ClassicGroup {
   void await_rebalance(Context& ctx, CoordinatorLog& log, Member& member);
   void prepare_rebalance(Context& ctx);
   void time_rebalance(Context& ctx) const;
-  void complete_join(Context& ctx, CoordinatorLog& log);
 
   [[nodiscard]] bool has_unowned_partitions(const Context& ctx) const;
   [[nodiscard]] bool needs_another_round(const Context& ctx) const;

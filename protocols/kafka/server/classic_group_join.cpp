@@ -87,13 +87,12 @@ void ClassicGroup::join(Context& ctx, CoordinatorLog& log, const JoinGroup& requ
 
 // A member that only missed the response gets it again. But a leader asks in order to assign anew.
 void ClassicGroup::rejoin(Context& ctx, CoordinatorLog& log, Member& member, const JoinGroup& request) {
-  dismiss(ctx, member, Error::REBALANCE_IN_PROGRESS);
   const bool is_settled_follower = state == GroupState::Stable && member.id != leader && !needs_another_round(ctx);
   if (member.protocols == request.protocols && (is_settled_follower || state == GroupState::CompletingRebalance)) {
-    renew_session(ctx, member);
     answer(ctx, ctx.connection(), join_response(member.id));
     return;
   }
+  dismiss(ctx, member, Error::REBALANCE_IN_PROGRESS);
   update_member(member, request);
   await_rebalance(ctx, log, member);
 }
@@ -124,11 +123,13 @@ void ClassicGroup::replace(Context& ctx, CoordinatorLog& log, Member& former, co
 }
 
 void ClassicGroup::await_rebalance(Context& ctx, CoordinatorLog& log, Member& member) {
+  const bool is_first = state == GroupState::Empty;
   prepare_rebalance(ctx);
   ctx.cancel(SessionExpired{id, member.id});
   member.has_joined = true;
   member.waiting = ctx.connection();
-  complete_if_joined(ctx, log);
+  // The first rebalance waits for its delay alone, and not for pending members.
+  is_first && !ctx.is_armed(InitialDelayOver{id}) ? complete_join(ctx, log) : complete_if_joined(ctx, log);
 }
 
 void ClassicGroup::prepare_rebalance(Context& ctx) {

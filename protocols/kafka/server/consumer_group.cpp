@@ -57,19 +57,33 @@ void ConsumerGroup::store(Context& ctx, CoordinatorLog& log) const {
 
 Error ConsumerGroup::check_member(const GroupMetadata& sender) const {
   const Member* const member = find_by(members, &Member::id, sender.member);
-  if (member == nullptr || member->has_left) {
+  if (member == nullptr) {
     return Error::UNKNOWN_MEMBER_ID;
   }
-  return member->epoch == sender.generation ? Error::NONE : Error::STALE_MEMBER_EPOCH;
+  return member->epoch == sender.generation && !member->has_left ? Error::NONE : Error::STALE_MEMBER_EPOCH;
 }
 
-Error ConsumerGroup::check_commit(const GroupMetadata& sender, bool is_transactional) const {
+Error ConsumerGroup::check_commit(const GroupMetadata& sender, const PartitionOffsets& offsets,
+                                  bool is_transactional) const {
   const bool may_be_outside = members.empty() || (is_transactional && !sender.member);
-  return may_be_outside && sender.generation < Generation{} ? Error::NONE : check_member(sender);
+  if (may_be_outside && sender.generation < Generation{}) {
+    return Error::NONE;
+  }
+  // KIP-1251: an earlier epoch will do for partitions that the member has had ever since.
+  const Member* const member = find_by(members, &Member::id, sender.member);
+  const auto has_held = [&](const PartitionOffset& offset) {
+    const Grant* const grant = find_by(member->grants, &Grant::partition, offset.partition);
+    return grant != nullptr && grant->epoch <= sender.generation;
+  };
+  const bool is_behind = member != nullptr && !member->has_left && sender.generation < member->epoch;
+  return is_behind && std::ranges::all_of(offsets, has_held) ? Error::NONE : check_member(sender);
 }
 
 // The targets follow at the next heartbeat.
-void ConsumerGroup::mark_targets_stale() { topic_changes = 0; }
+void ConsumerGroup::mark_targets_stale() {
+  ++epoch;
+  topic_changes = 0;
+}
 
 bool ConsumerGroup::retarget(Context& ctx, std::span<const PartitionState> partitions) {
   const std::uint32_t changes = count_topic_changes(partitions);
@@ -94,9 +108,9 @@ bool ConsumerGroup::retarget(Context& ctx, std::span<const PartitionState> parti
   }
   if (has_changed && topic_changes != 0) {
     ctx.reach(probes::topic_matched);
+    ++epoch;
   }
   topic_changes = changes;
-  epoch = epoch + (has_changed ? 1 : 0);
   return has_changed;
 }
 
@@ -141,9 +155,10 @@ ConsumerGroup::Member& ConsumerGroup::admit(Context& ctx, const GroupMetadata& s
     newcomer.topics = std::move(former->topics);
     newcomer.target = std::move(former->target);
     newcomer.assigned = std::move(former->assigned);
+    for (const Partition partition : newcomer.assigned) {
+      newcomer.grants.push_back({partition, {}});
+    }
     erase_at(members, former);
-  } else {
-    mark_targets_stale();
   }
   return *members.insert(std::ranges::upper_bound(members, sender.member, {}, &Member::id), std::move(newcomer));
 }
@@ -170,11 +185,17 @@ bool ConsumerGroup::reconcile(Context& ctx, Member& member, const ConsumerGroupH
   bool has_changed = !member.revoking.empty();
   member.revoking.clear();
   std::erase_if(member.assigned, [&](Partition partition) {
-    // One that takes a static member's place has nothing in hand to give up.
-    if (!contains(member.target, partition) && member.epoch != Generation{}) {
+    if (!contains(member.target, partition)) {
       member.revoking.push_back(partition);
     }
     return !contains(member.target, partition);
+  });
+  // One that joins has nothing in hand to give up.
+  if (request.sender.generation == Generation{} || std::ranges::none_of(member.revoking, still_owns)) {
+    member.revoking.clear();
+  }
+  std::erase_if(member.grants, [&](const Grant& grant) {
+    return !contains(member.assigned, grant.partition) && !contains(member.revoking, grant.partition);
   });
   if (!member.revoking.empty()) {
     ctx.backstop(member.rebalance_timeout, RevocationTimedOut{id, member.id});
@@ -192,6 +213,7 @@ bool ConsumerGroup::reconcile(Context& ctx, Member& member, const ConsumerGroupH
     };
     if (!contains(member.assigned, partition) && std::ranges::none_of(members, holds)) {
       member.assigned.insert(std::ranges::upper_bound(member.assigned, partition), partition);
+      member.grants.push_back({partition, epoch});
       has_changed = true;
     }
   }
@@ -209,11 +231,11 @@ Error ConsumerGroup::check_heartbeat(const ConsumerGroupHeartbeat& request) cons
     return Error::FENCED_INSTANCE_ID;
   }
   if (joins) {
-    return holder == nullptr || holder->id == sender || holder->has_left ? Error::NONE : Error::UNRELEASED_INSTANCE_ID;
+    return holder == nullptr || holder->has_left ? Error::NONE : Error::UNRELEASED_INSTANCE_ID;
   }
   const Member* const member = find_by(members, &Member::id, sender);
   if (member == nullptr || (member->has_left && claimed > Generation{})) {
-    return Error::UNKNOWN_MEMBER_ID;
+    return member == nullptr ? Error::UNKNOWN_MEMBER_ID : Error::FENCED_MEMBER_EPOCH;
   }
   // The previous epoch will do if the response that raised it may have been lost.
   const auto is_assigned = [&](Partition partition) { return contains(member->assigned, partition); };

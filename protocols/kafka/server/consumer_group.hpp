@@ -7,6 +7,11 @@ namespace weir::kafka {
 
 /// KIP-848: the coordinator assigns, and each member moves toward its target at its own pace. Every change is stored.
 struct ConsumerGroup {
+  struct Grant {
+    Partition partition;
+    Generation epoch;
+  };
+
   struct Member {
     MemberId id;
     Name instance;
@@ -17,12 +22,13 @@ struct ConsumerGroup {
     Partitions target;
     Partitions assigned;
     Partitions revoking;
-    bool has_left = false;  ///< A static member, whose place is kept for its return.
+    std::vector<Grant> grants;  ///< Since when it has had each of those two.
+    bool has_left = false;      ///< A static member, whose place is kept for its return.
     Duration rebalance_timeout{};
   };
 
   Name id;
-  Generation epoch;
+  Generation epoch{1};
   bool wants_range = false;
   std::uint32_t topic_changes = 0;  ///< Those that the targets reflect.
   std::vector<Member> members;      ///< Sorted.
@@ -33,7 +39,8 @@ struct ConsumerGroup {
   void expire(Context& ctx, CoordinatorLog& log, MemberId member);
   void remove_overdue(Context& ctx, CoordinatorLog& log);
   [[nodiscard]] Error check_member(const GroupMetadata& sender) const;
-  [[nodiscard]] Error check_commit(const GroupMetadata& sender, bool is_transactional) const;
+  [[nodiscard]] Error check_commit(const GroupMetadata& sender, const PartitionOffsets& offsets,
+                                   bool is_transactional) const;
   void resume(Context& ctx) const;
   void stop(Context& ctx) const;
 
@@ -50,9 +57,10 @@ struct ConsumerGroup {
   bool reconcile(Context& ctx, Member& member, const ConsumerGroupHeartbeat& request);
   void store(Context& ctx, CoordinatorLog& log) const;
 };
+BOOST_DESCRIBE_STRUCT(ConsumerGroup::Grant, (), (partition, epoch))
 BOOST_DESCRIBE_STRUCT(ConsumerGroup::Member, (),
-                      (id, instance, client_id, topics, epoch, previous_epoch, target, assigned, revoking, has_left,
-                       rebalance_timeout))
+                      (id, instance, client_id, topics, epoch, previous_epoch, target, assigned, revoking, grants,
+                       has_left, rebalance_timeout))
 BOOST_DESCRIBE_STRUCT(ConsumerGroup, (), (id, epoch, wants_range, topic_changes, members, overdue))
 
 }  // namespace weir::kafka

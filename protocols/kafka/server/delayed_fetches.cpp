@@ -24,8 +24,9 @@ Error check_fetch(const Context& ctx, const Replica& replica, const Fetch& fetch
   if (error != Error::NONE) {
     return error;
   }
-  const bool is_out_of_range =
-      wanted.offset < replica.log.start || (wanted.offset > replica.log.end() && wanted.last_fetched_epoch == no_epoch);
+  const bool is_out_of_range = wanted.offset < replica.log.start ||
+                               wanted.last_fetched_epoch > replica.state.leader_epoch ||
+                               (wanted.offset > replica.log.end() && wanted.last_fetched_epoch == no_epoch);
   return !fetch.replica && is_out_of_range ? Error::OFFSET_OUT_OF_RANGE : Error::NONE;
 }
 
@@ -49,7 +50,7 @@ bool has_news(const Context& ctx, const ReplicaManager& manager, const Fetch& fe
       bytes += fetch.min_bytes > 1 ? bytes_from(replica.log, wanted.offset, end, fetch.min_bytes) : 1;
     }
     if (bytes >= fetch.min_bytes || check_fetch(ctx, replica, fetch, wanted) != Error::NONE ||
-        replica.divergence(ctx, wanted)) {
+        replica.divergence(ctx, fetch, wanted)) {
       return true;
     }
   }
@@ -90,7 +91,7 @@ void respond(Context& ctx, const ReplicaManager& manager, ConnectionId connectio
                                          : !fetch.has_session;
     if (const Error error = check_fetch(ctx, replica, fetch, wanted); error != Error::NONE) {
       response.partitions.push_back({wanted.partition, error});
-    } else if (const std::optional<EpochEnd> diverging = replica.divergence(ctx, wanted)) {
+    } else if (const std::optional<EpochEnd> diverging = replica.divergence(ctx, fetch, wanted)) {
       response.partitions.push_back({.partition = wanted.partition, .diverging = diverging});
     } else if (has_records || has_marks) {
       FetchedPartition& fetched =
@@ -108,7 +109,7 @@ bool count_follower_fetch(Context& ctx, ReplicaManager& manager, ReplicaState fo
   bool has_changed = false;
   for (const PartitionFetch& wanted : fetch.partitions) {
     const Replica& known = manager.look_up(wanted.partition);
-    if (check_fetch(ctx, known, fetch, wanted) == Error::NONE && !known.divergence(ctx, wanted)) {
+    if (check_fetch(ctx, known, fetch, wanted) == Error::NONE && !known.divergence(ctx, fetch, wanted)) {
       Replica& replica = manager[wanted.partition];
       const Offset high_watermark = replica.log.high_watermark;
       replica.count_fetch(ctx, manager.peers, follower, wanted.offset);

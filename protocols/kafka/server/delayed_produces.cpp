@@ -84,7 +84,8 @@ bool ProduceSession::start_verification(Context& ctx, ReplicaManager& manager) {
     const Replica& replica = manager.look_up(partition);
     const ProducerFence fence = replica.log.fence_of(batch.producer);
     guards.push_back({replica.state.leader_epoch, fence.markers});
-    if (replica.leads && (!fence.in_transaction || fence.epoch < batch.producer_epoch)) {
+    if (replica.leads &&
+        (fence.epoch == batch.producer_epoch ? !fence.in_transaction : fence.epoch < batch.producer_epoch)) {
       request.partitions.push_back(partition);
       manager[partition].note_unverified(batch);
     }

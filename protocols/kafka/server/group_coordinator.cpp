@@ -28,9 +28,13 @@ void GroupCoordinator::on(Context& ctx, const JoinGroup& request) {
   if (shard == nullptr) {
     return;
   }
-  if (sender.member && shard->find(sender.group) == nullptr) {
+  const bool is_new = shard->find(sender.group) == nullptr;
+  if (sender.member && is_new) {
     answer(ctx, ctx.connection(), JoinGroupResponse{Error::UNKNOWN_MEMBER_ID, sender.member});
   } else if (auto* const group = shard->find_or_make<ClassicGroup>(ctx, sender.group)) {
+    if (is_new && shard->log.can_write()) {
+      group->store(ctx, shard->log);
+    }
     group->join(ctx, shard->log, request, sender.member ? MemberId{} : shard->next_member_id(ctx.sender()));
     group->require_invariants(ctx);
   } else {
@@ -120,7 +124,7 @@ void GroupCoordinator::on(Context& ctx, const RebalanceTimedOut& timer) {
 
 void GroupCoordinator::on(Context& ctx, const InitialDelayOver& timer) {
   GroupShard& shard = shard_of_timer(ctx, timer.group);
-  std::get<ClassicGroup>(shard.find(timer.group)->membership).complete_if_joined(ctx, shard.log);
+  std::get<ClassicGroup>(shard.find(timer.group)->membership).complete_join(ctx, shard.log);
 }
 
 void GroupCoordinator::on(Context& ctx, const OperatorStepsIn& timer) {
@@ -151,11 +155,14 @@ void GroupCoordinator::on(Context& ctx, const TxnOffsetCommit& request) {
   if (shard == nullptr) {
     return;
   }
-  if (!request.is_of_version_2 && !broker_config(ctx).partition_verification) {
+  const Transactor& transactor = request.transactor;
+  const bool passes_for_verified =
+      !broker_config(ctx).has_new_group_coordinator &&
+      find_by(shard->pending, &GroupShard::Pending::producer, transactor.producer) != nullptr;
+  if (!request.is_of_version_2 && (passes_for_verified || !broker_config(ctx).partition_verification)) {
     conclude_write<OffsetCommitResponse>(ctx, *shard, ctx.connection(), shard->commit(ctx, request));
     return;
   }
-  const Transactor& transactor = request.transactor;
   const ActorId verifier =
       coordinator_of(ctx, runtime.partitions, {CoordinatorType::transaction, transactor.transactional_id});
   if (!verifier) {

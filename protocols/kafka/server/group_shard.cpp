@@ -31,37 +31,49 @@ MemberId GroupShard::next_member_id(ActorId requester) {
   return *place;
 }
 
-void GroupShard::apply(const StoredOffsets& stored, LeaderEpoch entry_epoch) {
-  // One marker can complete several commits of a group.
+void GroupShard::apply(Name group, const PartitionOffset& offset, LeaderEpoch entry_epoch, std::span<Pending> older) {
+  // One entry or marker can complete several commits of a group.
   auto told = std::ranges::lower_bound(unreplicated, log.end, {}, &OffsetsCommitted::entry_end);
-  told = std::ranges::find(told, unreplicated.end(), stored.group, &OffsetsCommitted::group);
+  told = std::ranges::find(told, unreplicated.end(), group, &OffsetsCommitted::group);
   if (told == unreplicated.end()) {
-    told = unreplicated.insert(told, {stored.group, entry_epoch, log.end});
+    told = unreplicated.insert(told, {group, entry_epoch, log.end});
   }
-  PartitionOffsets& offsets = find_or_create(stored.group).offsets;
-  for (const PartitionOffset& entry : stored.offsets) {
-    set_offset(offsets, entry);
-    set_offset(told->offsets, entry);
+  set_offset(told->offsets, offset);
+  PartitionOffsets& offsets = find_or_create(group).offsets;
+  set_offset(offsets, offset);
+  if (offset.offset == unknown_offset) {
+    erase_at(offsets, find_by(offsets, &PartitionOffset::partition, offset.partition));
   }
-  std::erase_if(offsets, [](const PartitionOffset& entry) { return entry.offset == unknown_offset; });
+  for (Pending& one : older) {
+    one.is_superseded = one.is_superseded || (one.group == group && one.offset.partition == offset.partition);
+  }
+}
+
+void GroupShard::end_transaction(const RecordBatch& marker) {
+  ++transaction_of(marker.producer).markers;
+  for (auto one = pending.begin(); marker.kind == BatchKind::commit_marker && one != pending.end(); ++one) {
+    if (one->producer == marker.producer && !one->is_superseded) {
+      apply(one->group, one->offset, marker.leader_epoch, {pending.begin(), one});
+    }
+  }
+  std::erase_if(pending, [&](const Pending& one) { return one.producer == marker.producer; });
 }
 
 void GroupShard::replay(const RecordBatch& batch) {
   if (batch.kind != BatchKind::plain) {
-    Transaction& transaction = transaction_of(batch.producer);
-    transaction.epoch = batch.producer_epoch;
-    if (!batch.is_marker()) {
-      transaction.pending.push_back(batch.content.as<StoredOffsets>());
-      return;
-    }
-    ++transaction.markers;
-    for (const StoredOffsets& stored : std::exchange(transaction.pending, {})) {
-      if (batch.kind == BatchKind::commit_marker) {
-        apply(stored, batch.leader_epoch);
+    transaction_of(batch.producer).epoch = batch.producer_epoch;
+  }
+  if (batch.is_marker()) {
+    end_transaction(batch);
+  } else if (const auto* const stored = batch.content.get_if<StoredOffsets>()) {
+    find_or_create(stored->group);
+    for (const PartitionOffset& offset : stored->offsets) {
+      if (batch.kind == BatchKind::plain) {
+        apply(stored->group, offset, batch.leader_epoch, pending);
+      } else {
+        pending.push_back({batch.producer, stored->group, offset});
       }
     }
-  } else if (const auto* const stored = batch.content.get_if<StoredOffsets>()) {
-    apply(*stored, batch.leader_epoch);
   } else if (const auto* const classic = batch.content.get_if<ClassicGroup>()) {
     find_or_create(classic->id).membership = *classic;
   } else if (const auto* const modern = batch.content.get_if<ConsumerGroup>()) {
@@ -103,10 +115,13 @@ void GroupShard::advance(Context& ctx) {
   }
 }
 
-Error GroupShard::check_commit(Context& ctx, const GroupMetadata& sender, bool is_transactional) {
+Error GroupShard::check_commit(Context& ctx, const GroupMetadata& sender, const PartitionOffsets& offsets,
+                               bool is_transactional) {
   Error error = sender.generation < Generation{} ? Error::NONE : Error::GROUP_ID_NOT_FOUND;
-  if (const Group* const group = find(sender.group)) {
-    error = std::visit([&](const auto& one) { return one.check_commit(sender, is_transactional); }, group->membership);
+  if (const auto* const classic = find_as<ClassicGroup>(sender.group)) {
+    error = classic->check_commit(ctx, sender, is_transactional);
+  } else if (const auto* const modern = find_as<ConsumerGroup>(sender.group)) {
+    error = modern->check_commit(sender, offsets, is_transactional);
   }
   if (error != Error::NONE) {
     ctx.reach(probes::commit_refused);
@@ -115,7 +130,7 @@ Error GroupShard::check_commit(Context& ctx, const GroupMetadata& sender, bool i
 }
 
 Error GroupShard::commit(Context& ctx, const OffsetCommit& request) {
-  if (const Error error = check_commit(ctx, request.sender, false); error != Error::NONE) {
+  if (const Error error = check_commit(ctx, request.sender, request.offsets, false); error != Error::NONE) {
     return error;
   }
   if (!log.can_write()) {
@@ -128,12 +143,20 @@ Error GroupShard::commit(Context& ctx, const OffsetCommit& request) {
 Error GroupShard::commit(Context& ctx, const TxnOffsetCommit& request) {
   const Transactor& transactor = request.transactor;
   if (transactor.epoch < transaction_of(transactor.producer).epoch) {
+    // The former coordinator takes the refused offsets back by producer id alone, which their successor shares.
+    if (!broker_config(ctx).has_new_group_coordinator &&
+        check_commit(ctx, request.sender, request.offsets, true) == Error::NONE) {
+      std::erase_if(pending, [&](const Pending& one) {
+        return one.producer == transactor.producer && one.group == request.sender.group &&
+               find_by(request.offsets, &PartitionOffset::partition, one.offset.partition) != nullptr;
+      });
+    }
     return Error::INVALID_PRODUCER_EPOCH;
   }
   // KIP-447: the generation fences a zombie that has a transactional id of its own.
   Error error = Error::NONE;
   if (!bugs(ctx).transaction_ignores_generation) {
-    error = check_commit(ctx, request.sender, true);
+    error = check_commit(ctx, request.sender, request.offsets, true);
   }
   if (error != Error::NONE || !log.can_write()) {
     return error != Error::NONE ? error : Error::COORDINATOR_NOT_AVAILABLE;
@@ -150,11 +173,8 @@ bool GroupShard::is_unstable(const Context& ctx, Name group, Partition partition
   if (bugs(ctx).offset_fetch_ignores_pending) {
     return false;
   }
-  const auto moves_it = [&](const StoredOffsets& stored) {
-    return stored.group == group && find_by(stored.offsets, &PartitionOffset::partition, partition) != nullptr;
-  };
-  return std::ranges::any_of(transactions,
-                             [&](const Transaction& one) { return std::ranges::any_of(one.pending, moves_it); });
+  return std::ranges::any_of(
+      pending, [&](const Pending& one) { return one.group == group && one.offset.partition == partition; });
 }
 
 OffsetFetchResponse GroupShard::fetch(Context& ctx, const OffsetFetch& request) {

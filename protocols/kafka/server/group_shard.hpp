@@ -29,17 +29,23 @@ struct Group {
 BOOST_DESCRIBE_STRUCT(Group, (), (id, membership, offsets))
 
 struct GroupShard {
-  /// A transaction's offsets are pending until its marker.
   struct Transaction {
     ProducerId producer;
     ProducerEpoch epoch;
     std::uint32_t markers = 0;
-    std::vector<StoredOffsets> pending;
+  };
+  /// A transaction's offset, until its marker. Of two commits, the one that was written later stands.
+  struct Pending {
+    ProducerId producer;
+    Name group;
+    PartitionOffset offset;
+    bool is_superseded = false;
   };
 
   CoordinatorLog log;
   std::vector<Group> groups;              ///< Sorted.
   std::vector<Transaction> transactions;  ///< Sorted.
+  std::vector<Pending> pending;           ///< In the order of the log.
   std::vector<MemberId> last_ids;         ///< Of each requester; sorted.
   std::vector<OffsetsCommitted> unreplicated;
 
@@ -77,11 +83,14 @@ struct GroupShard {
 
  private:
   void write(Context& ctx, RecordBatch batch);
-  void apply(const StoredOffsets& stored, LeaderEpoch entry_epoch);
-  Error check_commit(Context& ctx, const GroupMetadata& sender, bool is_transactional);
+  /// `older` are the pending offsets that stand before it in the log.
+  void apply(Name group, const PartitionOffset& offset, LeaderEpoch entry_epoch, std::span<Pending> older);
+  void end_transaction(const RecordBatch& marker);
+  Error check_commit(Context& ctx, const GroupMetadata& sender, const PartitionOffsets& offsets, bool is_transactional);
   [[nodiscard]] bool is_unstable(const Context& ctx, Name group, Partition partition) const;
 };
-BOOST_DESCRIBE_STRUCT(GroupShard::Transaction, (), (producer, epoch, markers, pending))
-BOOST_DESCRIBE_STRUCT(GroupShard, (), (log, groups, transactions, last_ids, unreplicated))
+BOOST_DESCRIBE_STRUCT(GroupShard::Transaction, (), (producer, epoch, markers))
+BOOST_DESCRIBE_STRUCT(GroupShard::Pending, (), (producer, group, offset, is_superseded))
+BOOST_DESCRIBE_STRUCT(GroupShard, (), (log, groups, transactions, pending, last_ids, unreplicated))
 
 }  // namespace weir::kafka

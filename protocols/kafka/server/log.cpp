@@ -52,7 +52,7 @@ std::span<const RecordBatch> Log::from(Offset offset) const {
 }
 
 std::span<const TransactionSpan> Log::aborted_near(Offset first, Offset last) const {
-  return {std::ranges::upper_bound(aborted, first, {}, &TransactionSpan::marker),
+  return {std::ranges::lower_bound(aborted, first, {}, &TransactionSpan::marker),
           std::ranges::upper_bound(aborted, last + longest_aborted, {}, &TransactionSpan::marker)};
 }
 
@@ -168,6 +168,10 @@ void Log::recover(Context& ctx) {
     batches.push_back(ctx.read<RecordBatch>(log_of(partition), position));
   }
   rebuild(ctx);
+  // Even after a crash: Kafka reads the log again, takes a snapshot, and then starts from that.
+  if (snapshot == end()) {
+    keep_last_batches(producers);
+  }
   if (bugs(ctx).recovery_skips_flush) {
     return;
   }

@@ -64,7 +64,7 @@ struct Log {
   [[nodiscard]] EpochEnd end_of(LeaderEpoch epoch) const;
   /// The batches from the one that holds this offset on.
   [[nodiscard]] std::span<const RecordBatch> from(Offset offset) const;
-  /// The aborted transactions that end after the first offset, as far as they can begin before the second.
+  /// The aborted transactions that end at the first offset or later, as far as they can begin before the second.
   [[nodiscard]] std::span<const TransactionSpan> aborted_near(Offset first, Offset last) const;
   [[nodiscard]] ProducerFence fence_of(ProducerId producer) const;
   /// The first batch below the end that reaches this time, or else the one with the latest.
@@ -74,7 +74,6 @@ struct Log {
   [[nodiscard]] ProduceResult check(const Context& ctx, const RecordBatch& batch) const;
 
   void recover(Context& ctx);
-  void take_snapshot(const Context& ctx);
   void append(Context& ctx, RecordBatch batch);
   void flush_if_due(Context& ctx);
   void on_flushed();
@@ -84,6 +83,7 @@ struct Log {
 
  private:
   void index(const RecordBatch& batch);
+  void take_snapshot(const Context& ctx);
   void rebuild(const Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(Log, (),

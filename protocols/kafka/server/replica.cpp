@@ -91,16 +91,20 @@ Error Replica::check_epoch(LeaderEpoch current) const {
   return leads ? Error::NONE : Error::NOT_LEADER_OR_FOLLOWER;
 }
 
-std::optional<EpochEnd> Replica::look_up_divergence(const Context& ctx, const PartitionFetch& fetch) const {
-  const EpochEnd known = end_of_epoch(ctx, log, fetch.last_fetched_epoch);
-  return known.epoch < fetch.last_fetched_epoch || known.end < fetch.offset ? std::optional(known) : std::nullopt;
+std::optional<EpochEnd> Replica::look_up_divergence(const Context& ctx, const Fetch& fetch,
+                                                    const PartitionFetch& wanted) const {
+  const LeaderEpoch epoch = wanted.last_fetched_epoch;
+  const EpochEnd known = fetch.replica ? end_of_epoch(ctx, log, epoch) : end_of_epoch_for_client(ctx, epoch);
+  return known.epoch < epoch || known.end < wanted.offset ? std::optional(known) : std::nullopt;
 }
 
 EpochEnd Replica::end_of_epoch_for_client(const Context& ctx, LeaderEpoch epoch) const {
   if (epoch == no_epoch || epoch > state.leader_epoch) {
     return {no_epoch, unknown_offset};
   }
-  return epoch == state.leader_epoch ? EpochEnd{epoch, log.end()} : end_of_epoch(ctx, log, epoch);
+  const EpochEnd found = epoch == state.leader_epoch ? EpochEnd{epoch, log.end()} : end_of_epoch(ctx, log, epoch);
+  // An epoch is forgotten with the last of its records.
+  return found.end <= log.start ? EpochEnd{epoch, log.start} : found;
 }
 
 void Replica::note_unverified(const RecordBatch& batch) {
@@ -122,10 +126,13 @@ ProduceResult Replica::append(Context& ctx, const Peers& peers, const RecordBatc
     return result;
   }
   if (const Unverified* const first = find_by(unverified, &Unverified::producer, batch.producer)) {
-    if (!batch.is_marker() && batch.producer_epoch == first->epoch && batch.sequence > first->lowest) {
+    if (!batch.is_marker() && batch.sequence > first->lowest) {
       return {log.partition, Error::OUT_OF_ORDER_SEQUENCE_NUMBER};
     }
-    erase_at(unverified, first);
+    // Under version 2 a marker has the epoch of the next transaction, whose first batch may be waiting already.
+    if (!batch.is_marker() || !batch.is_of_version_2 || batch.producer_epoch != first->epoch) {
+      erase_at(unverified, first);
+    }
   }
   RecordBatch stamped = batch;
   result.base = log.end();

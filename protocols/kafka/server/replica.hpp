@@ -60,10 +60,11 @@ struct Replica {
     return state.exists() && state.is_internal() ? Error::INVALID_TOPIC_EXCEPTION : check_epoch(current);
   }
   [[nodiscard]] bool is_under_min_isr(const Context& ctx) const { return state.isr.size() < min_isr(ctx, state); }
-  [[nodiscard]] std::optional<EpochEnd> divergence(const Context& ctx, const PartitionFetch& fetch) const {
-    const bool agrees = fetch.last_fetched_epoch == no_epoch ||
-                        (fetch.last_fetched_epoch == log.last_epoch() && fetch.offset <= log.end());
-    return agrees ? std::nullopt : look_up_divergence(ctx, fetch);
+  [[nodiscard]] std::optional<EpochEnd> divergence(const Context& ctx, const Fetch& fetch,
+                                                   const PartitionFetch& wanted) const {
+    const bool agrees = wanted.last_fetched_epoch == no_epoch ||
+                        (wanted.last_fetched_epoch == log.last_epoch() && wanted.offset <= log.end());
+    return agrees ? std::nullopt : look_up_divergence(ctx, fetch, wanted);
   }
   [[nodiscard]] EpochEnd end_of_epoch_for_client(const Context& ctx, LeaderEpoch epoch) const;
   void note_unverified(const RecordBatch& batch);
@@ -79,7 +80,8 @@ struct Replica {
   void replicate(Context& ctx, const FetchedPartition& fetched);
 
  private:
-  [[nodiscard]] std::optional<EpochEnd> look_up_divergence(const Context& ctx, const PartitionFetch& fetch) const;
+  [[nodiscard]] std::optional<EpochEnd> look_up_divergence(const Context& ctx, const Fetch& fetch,
+                                                           const PartitionFetch& wanted) const;
   Follower& follower_of(Context& ctx, BrokerId broker);
   void time_follower(Context& ctx, Follower& follower, bool timed) const;
   void time_those_behind(Context& ctx);

@@ -9,20 +9,19 @@ struct Checkpoint {
   struct Marks {
     Offset start;
     Offset high_watermark;
-    Offset snapshot;
   };
 
   std::vector<Marks> logs;
   bool clean_shutdown = false;
 };
-BOOST_DESCRIBE_STRUCT(Checkpoint::Marks, (), (start, high_watermark, snapshot))
+BOOST_DESCRIBE_STRUCT(Checkpoint::Marks, (), (start, high_watermark))
 BOOST_DESCRIBE_STRUCT(Checkpoint, (), (logs, clean_shutdown))
 
 void write_checkpoint(Context& ctx, const std::vector<Replica>& replicas, bool clean_shutdown) {
   Checkpoint checkpoint{.clean_shutdown = clean_shutdown};
   checkpoint.logs.reserve(replicas.size());
   for (const Replica& replica : replicas) {
-    checkpoint.logs.push_back({replica.log.start, replica.log.high_watermark, replica.log.snapshot});
+    checkpoint.logs.push_back({replica.log.start, replica.log.high_watermark});
   }
   ctx.truncate(checkpoint_file, Position{});
   ctx.append(checkpoint_file, std::move(checkpoint));
@@ -30,9 +29,9 @@ void write_checkpoint(Context& ctx, const std::vector<Replica>& replicas, bool c
 
 }  // namespace
 
-Log& ReplicaManager::open_log(Context& ctx, Offset snapshot) {
+Log& ReplicaManager::open_log(Context& ctx) {
   const Partition partition{static_cast<std::uint16_t>(replicas.size())};
-  Log& log = replicas.emplace_back(Replica{.log = {.partition = partition, .snapshot = snapshot}}).log;
+  Log& log = replicas.emplace_back(Replica{.log = {.partition = partition}}).log;
   log.recover(ctx);
   return log;
 }
@@ -42,30 +41,25 @@ bool ReplicaManager::recover(Context& ctx) {
   const Checkpoint stored =
       ctx.log_end(checkpoint_file) > Position{} ? ctx.read<Checkpoint>(checkpoint_file, Position{}) : Checkpoint{};
   for (const Checkpoint::Marks& marks : stored.logs) {
-    Log& log = open_log(ctx, marks.snapshot);
+    Log& log = open_log(ctx);
     log.start = std::min(marks.start, log.end());
     log.set_high_watermark(ctx, std::min(marks.high_watermark, log.end()));
   }
   while (replicas.size() < cluster(ctx).first_partitions.size()) {
-    open_log(ctx, {});
+    open_log(ctx);
   }
   write_checkpoint(ctx, replicas, false);
   return stored.clean_shutdown;
 }
 
-void ReplicaManager::shut_down(Context& ctx, bool is_clean) {
-  for (Replica& replica : replicas) {
-    replica.log.take_snapshot(ctx);
-  }
-  write_checkpoint(ctx, replicas, is_clean);
-}
+void ReplicaManager::shut_down(Context& ctx, bool is_clean) const { write_checkpoint(ctx, replicas, is_clean); }
 
 BrokerSet ReplicaManager::adopt(Context& ctx, const MetadataImage& image) {
   peers.fenced = image.fenced;
   peers.epochs = image.broker_epochs;
   replicas.reserve(image.partitions.size());
   while (replicas.size() < image.partitions.size()) {
-    open_log(ctx, {});
+    open_log(ctx);
   }
   BrokerSet refetch;
   for (Replica& replica : replicas) {

@@ -27,7 +27,7 @@ struct ReplicaManager {
 
   /// Reads the logs and the checkpoint from the disk. True if the last shutdown was clean.
   bool recover(Context& ctx);
-  void shut_down(Context& ctx, bool is_clean);
+  void shut_down(Context& ctx, bool is_clean) const;
   /// Gives the leaders that it now has other partitions to fetch from.
   BrokerSet adopt(Context& ctx, const MetadataImage& image);
 
@@ -43,7 +43,7 @@ struct ReplicaManager {
 
  private:
   /// Adds the next partition, with what the disk has of it.
-  Log& open_log(Context& ctx, Offset snapshot);
+  Log& open_log(Context& ctx);
 };
 BOOST_DESCRIBE_STRUCT(ReplicaManager, (), (peers, replicas, expiring, checkpoint_armed))
 

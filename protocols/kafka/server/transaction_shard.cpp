@@ -32,7 +32,8 @@ TransactionShard::Transaction& TransactionShard::find_or_create(Name id, Produce
 }
 
 void TransactionShard::replay(const RecordBatch& batch) {
-  const auto& entry = batch.content.as<TransactionMetadata>();
+  auto entry = batch.content.as<TransactionMetadata>();
+  entry.last_epoch.reset();  // Kafka keeps it only in memory.
   find_or_create(entry.id, entry.producer) = {entry, batch.end()};
 }
 
@@ -139,7 +140,7 @@ Error TransactionShard::add_partitions(Context& ctx, const AddPartitionsToTxn& r
     return Error::NONE;
   }
   if (request.verify_only || !log.can_write()) {
-    return request.verify_only ? Error::INVALID_TXN_STATE : Error::COORDINATOR_NOT_AVAILABLE;
+    return request.verify_only ? Error::TRANSACTION_ABORTABLE : Error::COORDINATOR_NOT_AVAILABLE;
   }
   for (const Partition partition : request.partitions) {
     if (!is_added(partition)) {
@@ -148,7 +149,6 @@ Error TransactionShard::add_partitions(Context& ctx, const AddPartitionsToTxn& r
   }
   if (entry.state != TransactionState::Ongoing) {
     entry.state = TransactionState::Ongoing;
-    entry.was_fenced = false;
     time_transaction(ctx, entry);
   }
   store(ctx, transaction);
@@ -174,14 +174,11 @@ Error TransactionShard::decide(Context& ctx, Transaction& transaction, const End
   if (is_repeat && entry.commits() == request.commit) {
     return entry.is_preparing() ? Error::CONCURRENT_TRANSACTIONS : Error::NONE;
   }
-  if (is_repeat && !entry.was_fenced) {
+  if (is_repeat) {
     return Error::INVALID_TXN_STATE;
   }
-  if (request.sender.epoch != entry.epoch) {
+  if (request.sender.epoch != entry.epoch || entry.is_preparing()) {
     return Error::PRODUCER_FENCED;
-  }
-  if (entry.is_preparing()) {
-    return Error::CONCURRENT_TRANSACTIONS;
   }
   if (entry.state != TransactionState::Ongoing && (bump == 0 || request.commit)) {
     return Error::INVALID_TXN_STATE;
@@ -190,7 +187,6 @@ Error TransactionShard::decide(Context& ctx, Transaction& transaction, const End
     return Error::COORDINATOR_NOT_AVAILABLE;
   }
   entry.is_of_version_2 = request.is_of_version_2;
-  entry.was_fenced = false;
   entry.last_epoch = request.is_of_version_2 ? std::optional(entry.epoch) : entry.last_epoch;
   entry.epoch = entry.epoch + bump;
   prepare(ctx, transaction, request.commit);
@@ -201,7 +197,6 @@ void TransactionShard::fence(Context& ctx, Transaction& transaction) {
   TransactionMetadata& entry = transaction.entry;
   entry.is_of_version_2 = cluster(ctx).transaction_version >= 2;
   entry.last_epoch = entry.is_of_version_2 ? std::optional(entry.epoch) : std::nullopt;
-  entry.was_fenced = true;
   ++entry.epoch;
   prepare(ctx, transaction, false);
 }

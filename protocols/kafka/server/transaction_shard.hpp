@@ -16,7 +16,6 @@ struct TransactionMetadata {
   std::optional<ProducerEpoch> last_epoch;  ///< With which its producer may ask again for the epoch that it missed.
   TransactionState state = TransactionState::Empty;
   Partitions partitions;
-  bool was_fenced = false;  ///< The coordinator ended it, not its producer.
   bool is_of_version_2 = false;
   Duration timeout{};
 
@@ -28,7 +27,7 @@ struct TransactionMetadata {
   }
 };
 BOOST_DESCRIBE_STRUCT(TransactionMetadata, (),
-                      (id, producer, epoch, last_epoch, state, partitions, was_fenced, is_of_version_2, timeout))
+                      (id, producer, epoch, last_epoch, state, partitions, is_of_version_2, timeout))
 
 struct TransactionTimedOut {
   Name id;

@@ -50,6 +50,7 @@ std::int16_t code_of(Error error) {
     case Error::FENCED_MEMBER_EPOCH: return 110;
     case Error::UNRELEASED_INSTANCE_ID: return 111;
     case Error::STALE_MEMBER_EPOCH: return 113;
+    case Error::TRANSACTION_ABORTABLE: return 120;
   }
   // clang-format on
   return -1;

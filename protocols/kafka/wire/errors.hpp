@@ -7,6 +7,11 @@ namespace weir::kafka {
 
 std::int16_t code_of(Error error);
 
+/// For a request from before KIP-890.
+inline Error without_abortable(Error error) {
+  return error == Error::TRANSACTION_ABORTABLE ? Error::INVALID_TXN_STATE : error;
+}
+
 /// Those that only the wire gives.
 namespace codes {
 

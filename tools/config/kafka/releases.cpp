@@ -58,9 +58,11 @@ void assume_defaults(ConfigImport& config, const Release& broker, const Release&
   before(broker, {{0, 11}}, "enable.idempotence", "false");
   before(broker, {{2, 5}}, "replica.lag.time.max.ms", "10000");
   before(broker, {{3, 6}}, "transaction.partition.verification.enable", "false");
+  before(broker, {{4}}, "group.coordinator.new.enable", "false");
   before(broker, {{4, 1}}, "eligible.leader.replicas.version", "0");
+  // A real program may use transactions although no file says so.
+  before(broker, {{4}}, "transaction.version", "1");
   if (has_transactions(config)) {
-    before(broker, {{4}}, "transaction.version", "1");
     // No release of librdkafka has version 2.
     before(client, {{4}}, "transaction.version", "1");
   }
@@ -116,18 +118,16 @@ void add_known_bugs(ConfigImport& config, const Release& broker, const Release& 
                                                                               {"kip-279", {{2}}},
                                                                               {"kafka-7128", {{2, 0, 1}}},
                                                                               {"kip-320", {{2, 1}}},
+                                                                              {"kip-447-zombie", {{2, 5}}},
+                                                                              {"kip-447-pending", {{2, 5}}},
                                                                               {"kip-903", {{3, 5}}},
                                                                               {"kafka-15583", {{3, 7}}}});
   const std::string in_broker = "a bug of " + broker.name;
   for (const auto& [bug, fixed_in] : fixes) {
     config.has_bug(bug, broker.version < fixed_in, in_broker);
   }
-  if (has_transactions(config)) {
-    config.has_bug("kip-447-zombie", broker.version < Version{{2, 5}}, in_broker);
-    config.has_bug("kip-447-pending", broker.version < Version{{2, 5}}, in_broker);
-    config.has_bug("kafka-19446", config.value("transaction.version") == 2 && broker.version < Version{{4, 2}},
-                   in_broker);
-  }
+  config.has_bug("kafka-19446", config.value("transaction.version") == 2 && broker.version < Version{{4, 2}},
+                 in_broker);
   if (broker.version >= Version{{4, 5}}) {
     config.pin("unknown.producer.sequence", {"any-once-used", "the partial fix of KAFKA-15591 in " + broker.name});
   }

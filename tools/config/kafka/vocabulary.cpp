@@ -37,6 +37,7 @@ std::vector<ConfigKey> cluster_keys() {
             "log.flush.scheduler.interval.ms",
             "transaction.max.timeout.ms",
             "transaction.partition.verification.enable",
+            "group.coordinator.new.enable",
             "group.initial.rebalance.delay.ms",
             "group.min.session.timeout.ms",
             "group.max.session.timeout.ms",

@@ -30,15 +30,19 @@ PartitionErrors gather_offsets(const Exchange& exchange, const Request& request,
   return waiting;
 }
 
-// A client of the classic protocol knows neither of the two errors that KIP-848 gave to commits.
-void ask_to_commit(Exchange& exchange, ClientRequest commit, const PartitionErrors& waiting, bool knows_kip_848) {
+/// A client of the classic protocol knows neither of the two errors that KIP-848 gave to commits.
+Error without_kip_848(Error error) {
+  return error == Error::GROUP_ID_NOT_FOUND || error == Error::STALE_MEMBER_EPOCH ? Error::ILLEGAL_GENERATION : error;
+}
+
+void ask_to_commit(Exchange& exchange, ClientRequest commit, const PartitionErrors& waiting,
+                   const std::function<Error(Error)>& for_its_version) {
   if (waiting.empty()) {
     return;
   }
-  exchange.ask<OffsetCommitResponse>(std::move(commit), [waiting, knows_kip_848](const OffsetCommitResponse& answer) {
-    const bool is_new = answer.error == Error::GROUP_ID_NOT_FOUND || answer.error == Error::STALE_MEMBER_EPOCH;
+  exchange.ask<OffsetCommitResponse>(std::move(commit), [waiting, for_its_version](const OffsetCommitResponse& answer) {
     for (api::PartitionError* const result : waiting) {
-      result->error = code_of(is_new && !knows_kip_848 ? Error::ILLEGAL_GENERATION : answer.error);
+      result->error = code_of(for_its_version(answer.error));
     }
   });
 }
@@ -104,10 +108,13 @@ void handle(Exchange& exchange, const api::OffsetCommitRequest& request, api::Of
   OffsetCommit commit{exchange.sender(request.group_id, request.member_id, request.generation_id_or_member_epoch,
                                       request.group_instance_id)};
   const PartitionErrors waiting = gather_offsets(exchange, request, response, commit.offsets);
-  ask_to_commit(exchange, std::move(commit), waiting, exchange.version() >= first_of_kip_848);
+  ask_to_commit(exchange, std::move(commit), waiting, [&exchange](Error error) {
+    return exchange.version() < first_of_kip_848 ? without_kip_848(error) : error;
+  });
 }
 
 void handle(Exchange& exchange, const api::TxnOffsetCommitRequest& request, api::TxnOffsetCommitResponse& response) {
+  constexpr std::int16_t first_with_abortable = 4;
   constexpr std::int16_t first_of_transaction_version_2 = 5;
   TxnOffsetCommit commit{
       .transactor = exchange.transactor(request.transactional_id, request.producer_id, request.producer_epoch),
@@ -115,7 +122,9 @@ void handle(Exchange& exchange, const api::TxnOffsetCommitRequest& request, api:
                                 request.group_instance_id),
       .is_of_version_2 = exchange.version() >= first_of_transaction_version_2};
   const PartitionErrors waiting = gather_offsets(exchange, request, response, commit.offsets);
-  ask_to_commit(exchange, std::move(commit), waiting, false);
+  ask_to_commit(exchange, std::move(commit), waiting, [&exchange](Error error) {
+    return without_kip_848(exchange.version() < first_with_abortable ? without_abortable(error) : error);
+  });
 }
 
 void handle(Exchange& exchange, const api::OffsetFetchRequest& request, api::OffsetFetchResponse& response) {

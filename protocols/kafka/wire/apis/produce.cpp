@@ -94,6 +94,7 @@ Acks acks_of(std::int16_t acks) {
 }  // namespace
 
 void handle(Exchange& exchange, api::ProduceRequest& request, api::ProduceResponse& response) {
+  constexpr std::int16_t first_with_abortable = 11;
   constexpr std::int16_t first_of_transaction_version_2 = 12;
   Service& service = *exchange.service;
   ProduceBatches question{acks_of(request.acks), exchange.announce(request.transactional_id.value_or("")),
@@ -142,7 +143,8 @@ void handle(Exchange& exchange, api::ProduceRequest& request, api::ProduceRespon
   exchange.ask<ProduceResponse>(std::move(question), [&exchange, results](const ProduceResponse& answer) {
     for (std::size_t index = 0; index < results.size(); ++index) {
       const auto& [partition, error, base, log_start] = answer.results[index];
-      results[index]->error = exchange.code_for(api::ProduceRequest::api, error);
+      results[index]->error = exchange.code_for(
+          api::ProduceRequest::api, exchange.version() < first_with_abortable ? without_abortable(error) : error);
       results[index]->base_offset = base.value;
       results[index]->log_start_offset = base == unknown_offset ? -1 : log_start.value;
     }

@@ -29,6 +29,7 @@ struct BrokerConfig {
   bool partition_verification;
   Duration verification_backoff;
   Duration verification_backoff_max;
+  bool has_new_group_coordinator;
   Duration initial_rebalance_delay;
   Duration min_session_timeout;
   Duration max_session_timeout;
