@@ -6,6 +6,7 @@ libnghttp2-dev, libprotobuf-dev, protobuf-compiler, libboost-json-dev (>= 1.81) 
 libisal-dev, zlib1g-dev, libsnappy-dev, liblz4-dev, libzstd-dev, libre2-dev, libseccomp-dev"
 for_testing="libcatch2-dev | catch2, librapidcheck-dev, python3-venv, kcat, python3-confluent-kafka"
 for_outside_tests="gdb, chromium, librdkafka-dev, openmpi-bin"
+for_real_kafka="default-jdk-headless (>= 2:1.17), maven, python3-venv"
 for_clang="clang-19, libclang-rt-19-dev, git"
 for_benchmarks="libbenchmark-dev, libns3-dev"
 for_linting="clang-format-19, python3-venv, librdkafka-dev, $for_benchmarks, $for_clang"

@@ -86,6 +86,8 @@ if(NOT CMAKE_BUILD_TYPE STREQUAL Debug)
   list(APPEND served programs sdk kafka_clients)
   if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
     list(APPEND served traced kernel)
+    weir_test_needing(${WEIR_PYTEST} "conformance: what real brokers answered" ${CMAKE_COMMAND} -E env WEIR=${weir}
+                      ${WEIR_PYTEST} -q -p no:cacheprovider ${CMAKE_CURRENT_SOURCE_DIR}/conformance/test_recorded.py)
   endif()
 endif()
 foreach(part IN LISTS served)
