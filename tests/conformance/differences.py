@@ -42,7 +42,6 @@ STATED = [
     Stated(EPOCH_NOT_GIVEN, r"3\S+ transactions end .*", "ok, again CONCURRENT.*", "ok, again ok", parts_ways=True),
     Stated(OLD_COORDINATOR, r"3\S+ classic commit .*", "ILLEGAL_GENERATION; Dead.*", "GROUP_ID_NOT_FOUND; Dead.*"),
     Stated(OLD_COORDINATOR, r"3\S+ classic transact .*", "UNKNOWN_MEMBER_ID; Empty.*", ".*Dead.*", parts_ways=True),
-    Stated(OLD_COORDINATOR, r"3\S+ classic (stop|kill) 0", "-1 -1; Dead.*", "-1 -1; Empty.*", parts_ways=True),
     Stated(
         OLD_COORDINATOR, r"3\S+ classic leave .*", "ok; (Stable|Completing).*", "ok; .*Preparing.*", parts_ways=True
     ),

@@ -3,6 +3,7 @@
 import json
 import shlex
 import subprocess
+import tomllib
 from pathlib import Path
 from xml.etree import ElementTree
 
@@ -172,9 +173,15 @@ def test_a_run_in_which_the_producer_gives_all_up_is_no_pass_only_if_all_are_so(
 
 
 @pytest.mark.parametrize("file", sorted(FINDINGS.iterdir()), ids=lambda file: file.stem)
-def test_each_finding_of_the_manual_replays_as_it_was_recorded(weir, file):
+def test_each_finding_of_the_manual_replays_to_its_recorded_failure(weir, file):
     report = weir("replay", file)
-    assert (report["status"], report["diverged"]) == (1, False)
+    assert report["status"] == 1
+    assert report["failures"][0]["sentence"] == tomllib.loads(file.read_text())["violation"]["sentence"]
+
+
+def test_a_recording_that_no_longer_fits_the_model_is_inconclusive_and_no_internal_error(weir):
+    report = weir("replay", FINDINGS / "kafka-python-rejoin.toml", "--set=group.coordinator.new.enable=true")
+    assert (report["status"], "--allow-programs" in report["reason"]) == (3, True)
 
 
 def test_a_consumer_may_be_slow_over_what_it_has_committed(weir):

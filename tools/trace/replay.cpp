@@ -72,7 +72,8 @@ bool Replay::has_outrun_recording() const {
 Report Replay::report(std::uint64_t steps) const {
   const Replayer& replayer = target_->replayer;
   Report report{Scope::of(target_->experiment)};
-  if (replayed_.crash) {
+  // Recorded requests that no longer fit the run can make the gateway fail.
+  if (replayed_.crash && !has_outrun_recording()) {
     report.crash = {replayer.seed().value_or(0), *replayed_.crash};
     report.why_inconclusive = *replayed_.crash;
     return report;

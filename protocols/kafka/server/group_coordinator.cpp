@@ -32,7 +32,7 @@ void GroupCoordinator::on(Context& ctx, const JoinGroup& request) {
   if (sender.member && is_new) {
     answer(ctx, ctx.connection(), JoinGroupResponse{Error::UNKNOWN_MEMBER_ID, sender.member});
   } else if (auto* const group = shard->find_or_make<ClassicGroup>(ctx, sender.group)) {
-    if (is_new && shard->log.can_write()) {
+    if (is_new && broker_config(ctx).has_new_group_coordinator && shard->log.can_write()) {
       group->store(ctx, shard->log);
     }
     group->join(ctx, shard->log, request, sender.member ? MemberId{} : shard->next_member_id(ctx.sender()));
