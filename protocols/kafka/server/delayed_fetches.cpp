@@ -129,8 +129,8 @@ void DelayedFetches::answer_or_hold(Context& ctx, const ReplicaManager& manager,
     respond(ctx, manager, ctx.connection(), fetch);
     return;
   }
-  waiting.insert(std::ranges::lower_bound(waiting, ctx.connection(), {}, &Waiting::connection),
-                 {ctx.connection(), fetch});
+  const auto client_of = [](const Waiting& one) { return one.connection.opener; };
+  waiting.insert(std::ranges::upper_bound(waiting, ctx.connection().opener, {}, client_of), {ctx.connection(), fetch});
   ctx.backstop(std::max(fetch.max_wait, Duration{}), FetchWaitOver{ctx.connection()});
 }
 

@@ -16,7 +16,7 @@ struct DelayedFetches {
     Fetch fetch;
   };
 
-  std::vector<Waiting> waiting;  ///< Sorted.
+  std::vector<Waiting> waiting;  ///< By client, and one client's by arrival.
 
   void answer_or_hold(Context& ctx, const ReplicaManager& manager, const Fetch& fetch);
   void complete(Context& ctx, const ReplicaManager& manager);

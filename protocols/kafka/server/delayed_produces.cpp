@@ -158,9 +158,11 @@ void DelayedProduces::add(Context& ctx, const Produce& request) {
     on_client_lost(ctx, ctx.connection());
     return;
   }
-  auto session = std::ranges::lower_bound(sessions, ctx.connection(), {}, &ProduceSession::connection);
-  if (session == sessions.end() || session->connection != ctx.connection()) {
-    session = sessions.insert(session, {ctx.connection()});
+  ProduceSession* session = find_by(sessions, &ProduceSession::connection, ctx.connection());
+  if (session == nullptr) {
+    const auto client_of = [](const ProduceSession& one) { return one.connection.opener; };
+    session = &*sessions.insert(std::ranges::upper_bound(sessions, ctx.connection().opener, {}, client_of),
+                                {ctx.connection()});
   }
   session->requests.push_back(request);
 }

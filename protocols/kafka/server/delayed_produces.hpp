@@ -53,7 +53,7 @@ BOOST_DESCRIBE_STRUCT(ProduceSession, (), (connection, requests, appends, verifi
 
 /// Produce requests that wait: for their turn, for their transaction's coordinator, or for the replicas.
 struct DelayedProduces {
-  std::vector<ProduceSession> sessions;  ///< Sorted.
+  std::vector<ProduceSession> sessions;  ///< By client, and one client's by arrival.
 
   void add(Context& ctx, const Produce& request);
   void complete(Context& ctx, ReplicaManager& manager);

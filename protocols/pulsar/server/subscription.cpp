@@ -27,7 +27,8 @@ void Subscription::add(Context& ctx, const ManagedLedger& ledger, ConnectionId c
   if (bugs(ctx).newcomers_held_at_read_position) {
     newcomer.joined_at = consumers.empty() ? Index{} : read_position;
   }
-  consumers.insert(std::ranges::upper_bound(consumers, connection, {}, &Subscriber::connection), std::move(newcomer));
+  const auto name_of = [](const Subscriber& one) { return one.connection.opener; };
+  consumers.insert(std::ranges::upper_bound(consumers, connection.opener, {}, name_of), std::move(newcomer));
   ctx.send(connection, CommandSuccess{ledger.partition});
   choose_active(ctx, ledger);
 }
