@@ -42,21 +42,31 @@ ExitStatus report_crash(const Invocation& invocation, const CheckRequest& reques
 ExitStatus execute_check(const Invocation& invocation, const CheckRequest& request) {
   const Console& console = invocation.console;
   const Experiment experiment = request.experiment(Driver::checker);
-  CheckOptions checker = request.checker;
+  CheckOptions checker = request.stored_checker(experiment);
+  const Shard rank = request.rank();
   const bool seeks_a_state = experiment.sought_states().contains(request.witness);
   if (!request.witness.empty() && !seeks_a_state) {
     checker.witness =
         detail::find_named(experiment.protocol().probes, {request.witness, "--witness"}, "probe", &Probe::name);
   }
-  if (request.dot) {
+  if (request.dot && rank.index == 0) {
     write_text(*request.dot, dot_in_worker(experiment, request.search));
   }
   const Clock::time_point start = Clock::now();
   CheckResult result;
   try {
-    result = check_in_worker(experiment, checker, request.search);
+    result = check_in_worker(experiment, checker, request.search, rank);
   } catch (const CrashUnderCheck& crash) {
     return report_crash(invocation, request, experiment, crash);
+  }
+  // A launcher ends the whole job at the first rank that fails, so only the one that reports may.
+  if (rank.index > 0 && result.ranks > 1) {
+    return ExitStatus::holds;
+  }
+  if (result.can_be_resumed && checker.storage) {
+    request.search.notices.warn(
+        fmt::format("the same command goes on from the last checkpoint; until then {} stay in {}",
+                    megabytes(result.disk_bytes), request.search.out.string()));
   }
   if (seeks_a_state && result.examples.contains(request.witness)) {
     result.witness = result.examples.at(request.witness);

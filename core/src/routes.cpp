@@ -34,6 +34,15 @@ void RouteTable::throw_no_route(ActorId from, ActorId to, bool is_connection) co
                                is_connection ? "connections" : "datagrams"));
 }
 
+std::vector<bool> lossy_routes(const RouteTable& routes, const FaultRules& rules) {
+  const bool has_faults = std::ranges::any_of(rules, &FaultRule::allowed);
+  std::vector<bool> lossy(routes.size());
+  for (std::uint32_t route = 0; route < routes.size(); ++route) {
+    lossy[route] = routes[route].link.lossy || (routes[route].link.is_set && has_faults);
+  }
+  return lossy;
+}
+
 bool Cut::blocks(ActorId from_node, ActorId to_node) const {
   const bool leaves = std::ranges::find(side, from_node) != side.end();
   const bool enters = std::ranges::find(side, to_node) != side.end();

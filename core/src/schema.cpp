@@ -65,9 +65,14 @@ Description describe(const void* value, const Schema& schema, Names names) {
 }
 
 void rename(void* value, const Schema& schema, Renaming renaming) {
+  const auto renamed = [&](ActorId id) { return id && !renaming.actors.empty() ? renaming.actors[id.index] : id; };
   if (&schema == &schema_of<ActorId>) {
     ActorId& id = *static_cast<ActorId*>(value);
-    id = id ? renaming[id.index] : id;
+    id = renamed(id);
+  } else if (&schema == &schema_of<ConnectionId>) {
+    ConnectionId& id = *static_cast<ConnectionId*>(value);
+    id = {renamed(id.opener), renamed(id.acceptor),
+          id && renaming.slot_of != nullptr ? (*renaming.slot_of)(id) : id.slot};
   } else if (schema.rename != nullptr) {
     schema.rename(value, renaming);
   } else {

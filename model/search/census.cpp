@@ -95,9 +95,8 @@ std::vector<std::string> census_of(const Layout& layout, const Interner& interne
     const CellName& name = layout.name(cell);
     const Type* const type = name.kind == CellKind::actor ? layout.system().actor(name.first).initial.view().type
                                                           : layout.blank()[cell].view().type;
-    const bool is_link = name.kind == CellKind::datagrams || name.kind == CellKind::connection;
     if (count > 4 && sentences.size() < most_cells_named && told.emplace(name.kind, type).second) {
-      sentences.push_back(fmt::format("{}{} has had {} distinct values{}; {}", is_link ? "the link " : "",
+      sentences.push_back(fmt::format("{}{} has had {} distinct values{}; {}", layout.is_link(cell) ? "the link " : "",
                                       layout.text(cell), count, parts_text(layout, interner, cell),
                                       advice_for(layout, name)));
     }

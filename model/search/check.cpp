@@ -1,112 +1,66 @@
 // From a search's raw results to a verdict and a counterexample.
 #include <fmt/format.h>
 
-#include <weir/detail/plain_world.hpp>
+#include <unistd.h>
+
 #include <weir/errors.hpp>
 
 #include "growth.hpp"
+#include "retracer.hpp"
 #include "search.hpp"
 
 namespace weir {
 namespace detail {
 namespace {
 
-/// Takes the steps of a path again on plain values, to learn their names.
-class Retracer {
+class Alone final : public Ranks {
  public:
-  Retracer(Memo& memo, bool symmetric) : memo_(&memo), world_(PlainWorld::blank(memo.layout())) {
-    if (symmetric) {
-      symmetry_.emplace(memo.layout(), memo.interner());
-    }
-  }
-
-  void follow(std::span<const Ordinal> ordinals, bool in_loop = false) {
-    for (const Ordinal ordinal : ordinals) {
-      PlainStep step = symmetry_ ? counterpart(ordinal) : nth_step(world_, ordinal, in_loop);
-      path.steps.push_back(std::move(step.name));
-      violation = std::move(step.observations.violation);
-      world_ = std::move(step.next);
-    }
-  }
-
-  [[nodiscard]] const PlainWorld& world() const { return world_; }
-
-  Path path;
-  std::optional<Violation> violation;
+  Alone() : Ranks(0, 1) {}
 
  private:
-  [[noreturn]] static void throw_lost() {
-    throw ModelError("nondeterminism: a path that the search found could not be taken again");
-  }
-
-  static PlainStep nth_step(const PlainWorld& world, Ordinal ordinal, bool in_loop = false) {
-    std::vector<PlainStep> steps = world.steps();
-    std::erase_if(steps,
-                  [&](const PlainStep& step) { return !in_loop && step.changes_nothing && step.observations.empty(); });
-    if (ordinal >= steps.size()) {
-      throw_lost();
-    }
-    return std::move(steps[ordinal]);
-  }
-
-  PlainWorld representative(PlainWorld world) {
-    Interner& interner = memo_->interner();
-    State state;
-    for (Cell cell = 0; cell < world.cells.size(); ++cell) {
-      state.push_back(interner.intern(cell, world.cells[cell]).id);
-    }
-    Fingerprint fingerprint = interner.fingerprint(state);
-    if (symmetry_) {
-      symmetry_->canonicalise(state, fingerprint);
-    }
-    for (Cell cell = 0; cell < state.size(); ++cell) {
-      world.cells[cell] = interner.value(cell, state[cell]);
-    }
-    return world;
-  }
-
-  // The search numbered the steps of representatives, so the same step is sought in the real world.
-  PlainStep counterpart(Ordinal ordinal) {
-    const PlainStep meant = nth_step(searched_.value_or(world_), ordinal);
-    const auto& searched = searched_.emplace(representative(meant.next));
-    const auto likeness = [](const PlainStep& step) {
-      return std::tuple(step.observations.violation.has_value(), step.observations.cut_off,
-                        step.observations.probes.size());
-    };
-    for (PlainStep& step : world_.steps()) {
-      if (likeness(step) == likeness(meant) && are_alike(step.next, searched)) {
-        return std::move(step);
-      }
-    }
-    throw ModelError("the actors that were declared interchangeable do not behave alike; check without --symmetry");
-  }
-
-  bool are_alike(const PlainWorld& world, const PlainWorld& searched) {
-    return representative(world).cells == searched.cells;
-  }
-
-  Memo* memo_;
-  PlainWorld world_;
-  std::optional<PlainWorld> searched_;
-  std::optional<Symmetry> symmetry_;
+  std::vector<std::string> transfer(std::vector<std::string> messages) override { return messages; }
 };
+
+/// How many ranks this machine has. Throws InputError unless all are to make the same search.
+std::size_t meet(Ranks& ranks, const CheckOptions& options) {
+  const std::vector<std::string> identities = ranks.gather(options.identity);
+  if (std::ranges::count(identities, options.identity) != std::ssize(identities)) {
+    throw InputError(
+        "the ranks were given different searches, or different builds of the program; "
+        "to let each make its own, add --alone");
+  }
+  std::array<char, HOST_NAME_MAX + 1> host{};
+  gethostname(host.data(), HOST_NAME_MAX);
+  return static_cast<std::size_t>(std::ranges::count(ranks.gather(std::string(host.data())), std::string(host.data())));
+}
 
 class Checker {
  public:
-  Checker(const Layout& layout, const CheckOptions& options)
-      : layout_(&layout), options_(&options), limits_(options), memo_(layout) {}
+  Checker(const Layout& layout, const CheckOptions& options, Mirrors refuted = {})
+      : layout_(&layout),
+        options_(&options),
+        ranks_(options.ranks != nullptr ? options.ranks : &alone_),
+        limits_(options, meet(*ranks_, options)),
+        memo_(layout, options.lossy),
+        mode_(choose_mode(layout, options, refuted, result_.notes)) {}
 
-  CheckResult run() {
-    SearchMode mode = choose_mode(options_->symmetry);
-    if (!search(mode, true)) {
-      result_ = {.notes = {"symmetry does not apply: a predicate tells the interchangeable actors apart"}};
-      search(mode = choose_mode(false), true);
+  /// Or else the renamings without which it has to be done again.
+  std::variant<CheckResult, Mirrors> run() {
+    Search search(memo_, *options_, mode_, *ranks_, limits_);
+    result_.complete = search.run();
+    if (search.false_mirrors().any()) {
+      search.close(result_, true);
+      return search.false_mirrors();
     }
-    if (layout_->judges_liveness() && mode.symmetry && result_.complete && !result_.violation) {
-      result_.notes.emplace_back(
-          "symmetry does not apply to liveness, so a second search judged it on the whole graph");
-      search({.reduction = options_->reduction && why_no_reduction().empty(), .keeps_graph = true}, false);
+    const SearchCounts counts = search.counts();
+    report(counts, search.depth());
+    keep_examples(search, counts);
+    if (counts.violation) {
+      keep_counterexample(search, *counts.violation);
+    } else if (result_.complete && layout_->judges_liveness()) {
+      judge_loops(search, counts.healed);
     }
+    search.close(result_, result_.complete || result_.violation);
     if (!limits_.reached()) {
       memo_.spot_checks().repeat_all();
     }
@@ -114,28 +68,30 @@ class Checker {
     return std::move(result_);
   }
 
-  void provoke(std::vector<Fingerprint> places, const std::function<void(const Path&)>& announce) {
-    SearchMode mode = choose_mode(options_->symmetry);
-    mode.keeps_graph = false;
-    std::vector<std::vector<Ordinal>> ways(std::erase(places, memo_.interner().fingerprint(State(layout_->size()))));
+  /// Gives the same, if there are any.
+  Mirrors provoke(std::vector<Fingerprint> places, const std::function<void(const Path&)>& announce) {
+    const Fingerprint blank = memo_.interner().fingerprint(State(layout_->size()).data());
+    std::vector<std::vector<Ordinal>> ways(std::erase(places, blank));
     if (!places.empty()) {
-      mode.places = places;
-      Search search(memo_, *options_, mode, limits_);
+      Search search(memo_, *options_, mode_, *ranks_, limits_, places);
       search.run();
+      if (search.false_mirrors().any()) {
+        return search.false_mirrors();
+      }
       std::vector<Discovery> found = search.counts().places;
       std::ranges::sort(found, std::greater{}, &Discovery::length);
       std::ranges::transform(found, std::back_inserter(ways),
                              [&](const Discovery& one) { return way_to(search, one); });
     }
     for (const std::vector<Ordinal>& way : ways) {
-      Retracer retracer(memo_, mode.symmetry);
-      retracer.follow(way);
+      const Retracer retracer(memo_, mode_.mirrors, way);
       retracer.world().provoke([&](const std::vector<Step>& further) {
         Path path{.steps = retracer.path.steps, .crash_from = retracer.path.steps.size()};
         path.steps.insert(path.steps.end(), further.begin(), further.end());
         announce(path);
       });
     }
+    return {};
   }
 
  private:
@@ -147,72 +103,32 @@ class Checker {
     return ordinals;
   }
 
-  [[nodiscard]] std::string why_no_reduction() const {
-    if (layout_->bounds().late_links != unlimited) {
-      return "while late links are bounded, which rules out some orders";
-    }
-    return !layout_->system().constraints().empty() || layout_->owed()
-               ? "under constraints or claims of liveness, which can tell the orders of two steps apart"
-               : "";
+  Retracer retrace(const Search& search, const Discovery& discovery) {
+    return {memo_, mode_.mirrors, way_to(search, discovery)};
   }
 
-  SearchMode choose_mode(bool wants_symmetry) {
-    SearchMode mode{wants_symmetry, options_->reduction};
-    if (const std::string why = mode.symmetry ? why_not_symmetric(*layout_) : ""; !why.empty()) {
-      result_.notes.push_back("symmetry does not apply: " + why);
-      mode.symmetry = false;
+  void keep_examples(const Search& search, const SearchCounts& counts) {
+    if (const auto& discovery =
+            options_->witness != nullptr ? counts.witnesses[options_->witness->index()] : std::nullopt) {
+      result_.witness = retrace(search, *discovery).path;
     }
-    std::string why = why_no_reduction();
-    why = why.empty() && mode.symmetry ? "under symmetry, which changes the order of steps" : why;
-    if (mode.reduction && !why.empty()) {
-      mode.reduction = false;
-      result_.notes.push_back("the reduction does not apply " + why);
+    for (std::size_t claim = 0; claim < counts.examples.size(); ++claim) {
+      if (const std::optional<Discovery>& example = counts.examples[claim]) {
+        result_.examples[name_of_claim(ClaimSet{1} << claim)] = retrace(search, *example).path;
+      }
     }
-    mode.keeps_graph = layout_->judges_liveness() && !mode.symmetry;
-    if (mode.keeps_graph && mode.reduction) {
-      result_.notes.emplace_back(
-          "the reduction does not apply once faults have stopped: fairness is judged on the whole graph");
-    }
-    return mode;
   }
 
-  /// False if it has to be done again without symmetry.
-  bool search(SearchMode mode, bool counts_for_report) {
-    Search search(memo_, *options_, mode, limits_);
-    result_.complete = search.run();
-    if (search.is_lopsided()) {
-      return false;
+  void keep_counterexample(const Search& search, const Discovery& discovery) {
+    Retracer retracer = retrace(search, discovery);
+    if (!discovery.ordinal) {
+      retracer.heal();
+      retracer.violation = stuck(retracer.world(), pending_in(retracer.world()), 0);
+    } else if (!retracer.violation) {
+      throw ModelError("nondeterminism: a violation that the search found did not happen again");
     }
-    const SearchCounts counts = search.counts();
-    const auto retrace = [&](const Discovery& discovery) {
-      Retracer retracer(memo_, mode.symmetry);
-      retracer.follow(way_to(search, discovery));
-      return retracer;
-    };
-    if (counts_for_report) {
-      report(counts, search.depth());
-      if (const auto& discovery =
-              options_->witness != nullptr ? counts.witnesses[options_->witness->index()] : std::nullopt) {
-        result_.witness = retrace(*discovery).path;
-      }
-      for (std::size_t claim = 0; claim < counts.examples.size(); ++claim) {
-        if (const std::optional<Discovery>& example = counts.examples[claim]) {
-          result_.examples[name_of_claim(ClaimSet{1} << claim)] = retrace(*example).path;
-        }
-      }
-    }
-    if (counts.violation) {
-      Retracer retracer = retrace(*counts.violation);
-      if (counts.violation->ordinal && !retracer.violation) {
-        throw ModelError("nondeterminism: a violation that the search found did not happen again");
-      }
-      result_.violation =
-          retracer.violation ? *retracer.violation : stuck(retracer.world(), pending_in(retracer.world()), 0);
-      result_.counterexample = std::move(retracer.path);
-    } else if (result_.complete && mode.keeps_graph) {
-      judge_loops(search);
-    }
-    return true;
+    result_.violation = std::move(retracer.violation);
+    result_.counterexample = std::move(retracer.path);
   }
 
   [[nodiscard]] std::string name_of_claim(ClaimSet claim) const {
@@ -222,48 +138,41 @@ class Checker {
                            : layout_->system().monitors()[layout_->claims().monitor_of(index)].name);
   }
 
-  void judge_loops(Search& search) {
-    std::vector<GraphPart> graph = search.take_graph();
-    std::uint64_t healed_states = 0;
-    for (const GraphPart& part : graph) {
-      healed_states += part.vertices.size();
-    }
-    std::optional<Liveness> liveness;
-    try {
-      liveness =
-          judge_liveness(std::move(graph),
-                         layout_->claims().of_liveness() | (layout_->judges_progress() ? progress_claim : 0), limits_);
-    } catch (const std::bad_alloc&) {
-      limits_.run_out_of_memory();
-    }
-    if (!liveness) {
+  void judge_loops(Search& search, std::uint64_t healed_states) {
+    const Recurrence recurrence(memo_, mode_.mirrors);
+    const std::optional<SweepFindings> found = search.sweep(recurrence);
+    if (!found) {
       result_.complete = false;
       return;
     }
     if (layout_->judges_progress()) {
       result_.tally.properties.back().exercised = healed_states;
     }
-    if (liveness->loop) {
-      Retracer retracer(memo_, false);
-      retracer.follow(search.path_to(liveness->loop->entry));
-      retracer.path.loop_from = retracer.path.steps.size();
-      ClaimSet pending = pending_in(retracer.world());
-      for (const Ordinal ordinal : liveness->loop->steps) {
-        retracer.follow(std::array{ordinal}, true);
-        pending &= pending_in(retracer.world());
-      }
-      result_.violation = stuck(retracer.world(), pending, liveness->loop->steps.size());
-      result_.counterexample = std::move(retracer.path);
+    if (found->loop) {
+      Retracer retracer = retrace(search, *found->loop);
+      retracer.heal();
+      keep_loop(retracer, Sweep(memo_, recurrence, mode_, limits_).lasso_from(retracer.state().data()));
     } else if (memo_.gave_up_on_idleness) {
       result_.why_inconclusive =
           fmt::format("{} is undecided: keep-alives alone lead to more than {} states",
                       layout_->judges_progress() ? progress_property : "liveness", max_idle_states);
-    } else if (liveness->undecided > 0) {
+    } else if (const ClaimSet claim = std::bit_floor(found->undecided); claim != 0) {
       result_.why_inconclusive =
-          fmt::format("{} is undecided: {} {} can reach a bound but never {}", name_of_claim(liveness->claim),
-                      liveness->undecided, liveness->undecided == 1 ? "state" : "states",
-                      liveness->claim == progress_claim ? "completion" : "what it waits for");
+          fmt::format("{} is undecided: some states can reach a bound but never {}", name_of_claim(claim),
+                      claim == progress_claim ? "completion" : "what it waits for");
     }
+  }
+
+  void keep_loop(Retracer& retracer, const Lasso& lasso) {
+    std::ranges::for_each(lasso.way_in, [&](Ordinal ordinal) { retracer.take_any(ordinal); });
+    retracer.path.loop_from = retracer.path.steps.size();
+    ClaimSet pending = pending_in(retracer.world());
+    for (const Ordinal ordinal : lasso.loop) {
+      retracer.take_any(ordinal);
+      pending &= pending_in(retracer.world());
+    }
+    result_.violation = stuck(retracer.world(), pending, lasso.loop.size());
+    result_.counterexample = std::move(retracer.path);
   }
 
   void report(const SearchCounts& counts, std::uint64_t depth) {
@@ -296,11 +205,10 @@ class Checker {
     }
     // The birthday bound: pairs of states over 2^64.
     const auto states = static_cast<double>(counts.states);
-    result_.collision_chance = options_->exact ? 0 : std::min(1.0, states * states * 0x1p-65);
+    result_.collision_chance = options_->lossy ? std::min(1.0, states * states * 0x1p-65) : 0;
   }
 
   void conclude() {
-    result_.peak_memory_bytes = Limits::peak_memory();
     for (std::size_t rule = fault_kinds.size(); rule < layout_->rules().size(); ++rule) {
       if (!layout_->had_chance(rule)) {
         result_.idle_points.push_back(rule);
@@ -324,9 +232,12 @@ class Checker {
 
   const Layout* layout_;
   const CheckOptions* options_;
+  Alone alone_;
+  Ranks* ranks_;
   Limits limits_;
   Memo memo_;
   CheckResult result_;
+  SearchMode mode_;
 };
 
 }  // namespace
@@ -334,13 +245,28 @@ class Checker {
 
 CheckResult check(const System& system, const FaultRules& rules, const Bounds& bounds, const CheckOptions& options) {
   const detail::Layout layout(system, rules, bounds, options.witness != nullptr);
-  return detail::Checker(layout, options).run();
+  CheckOptions attempt = options;
+  for (detail::Mirrors refuted;;) {
+    auto outcome = detail::Checker(layout, attempt, refuted).run();
+    if (CheckResult* const result = std::get_if<CheckResult>(&outcome)) {
+      return std::move(*result);
+    }
+    refuted = refuted | std::get<detail::Mirrors>(outcome);
+    // Each attempt has its own checkpoint.
+    const std::string without = fmt::format("{:d}{:d}", refuted.of_actors, refuted.of_slots);
+    if (options.storage && attempt.storage) {
+      attempt.storage->file = options.storage->file;
+      attempt.storage->file.replace_extension(without + options.storage->file.extension().string());
+    }
+  }
 }
 
 void provoke_crash(const Experiment& experiment, const System& system, const CheckOptions& options,
                    std::span<const std::uint64_t> places, const std::function<void(const Path&)>& announce) {
   const detail::Layout layout(system, experiment.rules(), Bounds::of(experiment), options.witness != nullptr);
-  detail::Checker(layout, options).provoke({places.begin(), places.end()}, announce);
+  for (detail::Mirrors refuted, more{true}; more.any(); refuted = refuted | more) {
+    more = detail::Checker(layout, options, refuted).provoke({places.begin(), places.end()}, announce);
+  }
 }
 
 CheckResult check(const Experiment& experiment, const System& system, const CheckOptions& options) {

@@ -2,7 +2,7 @@
 
 #include <weir/detail/layout.hpp>
 
-#include "interner.hpp"
+#include "store/interner.hpp"
 
 namespace weir::detail {
 
@@ -15,16 +15,12 @@ class ClaimCache {
   ClaimCache(const Layout& layout, Interner& interner, std::atomic<bool>* lopsided);
 
   const Truths& truths_of(const Id* state);
-  /// The claims of liveness that a state owes.
-  ClaimSet owed_in(const Id* state);
-  /// Brings that up to date after a step.
-  void settle(State& state, Fingerprint& fingerprint);
-  bool is_work_done(const Id* state);
+  /// Brings the claims of liveness that a state owes up to date, after a step. Gives the cells that it has changed.
+  CellMask settle(Id* state);
 
  private:
-  const Value& value(Cell cell, Id id);
   Truths judge(const Id* state);
-  Truths judge_renamed(const Id* state, Renaming renaming);
+  Truths judge_renamed(const Id* state, std::span<const ActorId> renaming);
 
   const Layout* layout_;
   Interner* interner_;
@@ -33,8 +29,7 @@ class ClaimCache {
   std::vector<Cell> seen_cells_;
   std::vector<Id> rows_;  ///< For each slot, the ids of those cells.
   std::vector<Truths> truths_;
-  std::vector<std::vector<const Value*>> values_;  ///< By cell and id, which spares the interner's locks.
-  boost::unordered_flat_map<ClaimSet, Interned> owed_;
+  boost::unordered_flat_map<ClaimSet, Id> owed_;
 };
 
 }  // namespace weir::detail

@@ -2,13 +2,13 @@
 
 namespace weir::detail {
 
-EnabledSteps::EnabledSteps(Memo& memo, SearchCounts& counts)
+EnabledSteps::EnabledSteps(Memo& memo, SearchCounts& counts, bool keeps_leaves)
     : explorer_(memo),
       counts_(&counts),
       sources_(static_cast<Cell>(memo.layout().sources().size())),
       beginning_(memo.layout().beginning()),
       words_((beginning_ / mask_bits) + 1),
-      keeps_leaves_(memo.layout().judges_liveness()),
+      keeps_leaves_(keeps_leaves),
       by_source_(beginning_ + 1),
       active_(words_),
       readers_(std::size_t{words_} * mask_bits) {
@@ -96,12 +96,6 @@ void EnabledSteps::update(const Id* state, CellMask changed) {
 void EnabledSteps::begin(const Id* state) {
   refill<true>(beginning_, state);
   ++states_;
-}
-
-bool EnabledSteps::has_fair_step() const {
-  return std::ranges::any_of(by_source_, [](const StepsOfSource& of_source) {
-    return std::ranges::any_of(of_source.leaves, [](const Leaf* leaf) { return leaf->task != 0; });
-  });
 }
 
 void EnabledSteps::weigh_closely(Item& item, StepsOfSource& of_source, const Id* state) {

@@ -12,7 +12,7 @@ class EnabledSteps {
   enum class StepOutcome : std::uint8_t { followed, stays, cut_off, violates };
 
   struct Item {
-    Fingerprint delta;
+    Key delta;
     const Leaf* leaf;
     CellMask writes;
     Ordinal place;  ///< Among all the steps of its source.
@@ -22,14 +22,15 @@ class EnabledSteps {
   struct StepsOfSource {
     std::vector<Item> items;                  ///< The steps that change or find something.
     std::vector<std::uint32_t> observations;  ///< Of the steps that no bound cuts off, by number.
-    std::vector<const Leaf*> leaves;          ///< Of all steps, where progress is judged.
+    std::vector<const Leaf*> leaves;          ///< Of all steps, if they are kept.
     std::vector<CutOff> dropped;              ///< What ends each step that is not followed; none for a violation.
     CellMask reads = 0;
     std::uint64_t since = 0;
     std::uint32_t steps = 0;
   };
 
-  EnabledSteps(Memo& memo, SearchCounts& counts);
+  /// With `keeps_leaves` it also lists the steps that change nothing.
+  EnabledSteps(Memo& memo, SearchCounts& counts, bool keeps_leaves = false);
 
   /// Moves on to a state that differs from the last in the `changed` cells.
   void update(const Id* state, CellMask changed);
@@ -47,8 +48,21 @@ class EnabledSteps {
   }
   [[nodiscard]] std::span<const StepsOfSource> by_source() const { return by_source_; }
   [[nodiscard]] std::uint32_t steps() const { return steps_; }
-  /// Whether any step is bound to happen. Only where progress is judged.
-  [[nodiscard]] bool has_fair_step() const;
+  /// Whether `test(leaf)` holds for any step. Those that change nothing are not kept, and are looked for last.
+  template <class Test>
+  [[nodiscard]] bool any_step(const Id* state, Test test) {
+    bool any = any_item([&](const Item& item) { return test(*item.leaf); });
+    for (Cell source = 0; source < sources_ && !any; ++source) {
+      explorer_.expand<false>(state, source, [&](const Move& move) { any = any || test(*move.leaf); });
+    }
+    return any;
+  }
+  template <class Test>
+  [[nodiscard]] bool any_item(Test test) const {
+    bool any = false;
+    for_each_active([&](Cell source) { any = any || std::ranges::any_of(by_source_[source].items, test); });
+    return any;
+  }
   [[nodiscard]] const Explorer& explorer() const { return explorer_; }
 
  private:

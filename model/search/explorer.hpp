@@ -7,7 +7,7 @@ namespace weir::detail {
 /// One step from one state, found without running a handler or building the next state.
 struct Move {
   const Leaf* leaf;
-  Fingerprint delta;
+  Key delta;
   CellMask writes;
   bool has_findings;
 };
@@ -28,21 +28,24 @@ class Explorer {
     if constexpr (IsBeginning) {
       return descend(root(walk), walk, visit);
     }
-    const std::vector<const MemoNode*>& known = after_first_read_[source];
-    const MemoNode* const node = state[source] < known.size() ? known[state[source]] : nullptr;
-    return mask_of(source) | descend(node != nullptr ? node : first_read(state, source), walk, visit);
+    return mask_of(source) | descend(after_own_cell(walk), walk, visit);
   }
 
-  [[gnu::always_inline]] void apply(const Leaf& leaf, const Id* state, Id* next) const {
-    std::memcpy(next, state, cells_ * sizeof(Id));
+  template <class Visit>
+  [[gnu::always_inline]] void for_each_change(const Leaf& leaf, const Id* state, Visit visit) const {
     for (const Change& change : leaf.changes) {
-      next[change.cell] = change.id;
+      visit(change);
     }
     for (const Post* post : leaf.posts) {
       for (const Change& change : memo_->outcome(*post, state[post->subject]).changes) {
-        next[change.cell] = change.id;
+        visit(change);
       }
     }
+  }
+
+  [[gnu::always_inline]] void apply(const Leaf& leaf, const Id* state, Id* next) const {
+    copy_ids(state, cells_, next);
+    for_each_change(leaf, state, [next](const Change& change) { next[change.cell] = change.after; });
   }
 
   template <class Visit>
@@ -76,6 +79,13 @@ class Explorer {
     }
     learn(walk);
     return memo_->root(walk.source);
+  }
+
+  [[gnu::always_inline]] const MemoNode* after_own_cell(const Walk& walk) {
+    const std::vector<const MemoNode*>& known = after_first_read_[walk.source];
+    const Id own = walk.state[walk.source];
+    const MemoNode* const node = own < known.size() ? known[own] : nullptr;
+    return node != nullptr ? node : first_read(walk);
   }
 
   [[gnu::always_inline]] const MemoNode* child(const MemoNode& node, std::uint32_t answer, const Walk& walk) {
@@ -123,9 +133,10 @@ class Explorer {
     return reads;
   }
 
-  [[gnu::noinline]] const MemoNode* first_read(const Id* state, Cell source);
+  [[gnu::noinline]] const MemoNode* first_read(const Walk& walk);
   [[gnu::noinline]] void learn(Walk walk);
   bool is_idle(const Id* state, std::uint32_t timeout);
+  bool has_work(const Id* state);
   void study_idleness(const Id* state);
 
   struct Idleness {
@@ -138,6 +149,7 @@ class Explorer {
   Cell cells_;
   /// Every source reads its own cell first, so that step of the walk is a plain index by source and id.
   std::vector<std::vector<const MemoNode*>> after_first_read_;
+  Cell busy_source_ = 0;
   Idleness idleness_;  ///< Of the state being expanded.
 };
 

@@ -2,7 +2,7 @@
 
 #include <weir/detail/layout.hpp>
 
-#include "interner.hpp"
+#include "store/interner.hpp"
 
 namespace weir::detail {
 

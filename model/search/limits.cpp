@@ -54,8 +54,9 @@ std::uint64_t default_memory_limit() {
 
 }  // namespace
 
-Limits::Limits(const CheckOptions& options)
-    : options_(&options), max_memory_(options.max_memory_bytes ? *options.max_memory_bytes : default_memory_limit()) {}
+Limits::Limits(const CheckOptions& options, std::size_t neighbours)
+    : options_(&options),
+      max_memory_(options.max_memory_bytes ? *options.max_memory_bytes : default_memory_limit() / neighbours) {}
 
 std::uint64_t Limits::peak_memory() {
   rusage usage{};
@@ -74,6 +75,7 @@ bool Limits::poll(const std::function<CheckProgress()>& progress) {
   }
   next_look_ = now + look_interval;
   const std::uint64_t memory = resident_memory();
+  is_tight_ = memory > max_memory_ / 5 * 4;
   if (options_->deadline.has_passed()) {
     stop(options_->deadline.reason());
   } else if (memory > max_memory_) {
@@ -88,13 +90,9 @@ bool Limits::poll(const std::function<CheckProgress()>& progress) {
   return reached();
 }
 
-bool Limits::may_take(std::uint64_t bytes) {
-  const bool fits = resident_memory() + bytes <= max_memory_;
-  if (!fits) {
-    stop_at_memory_limit();
-  }
-  return fits;
-}
+std::uint64_t Limits::room() const { return max_memory_ - std::min(max_memory_, resident_memory()); }
+
+std::uint64_t Limits::easy_room() const { return std::max(room(), max_memory_ / 5) - (max_memory_ / 5); }
 
 void Limits::run_out_of_memory() { stop("memory ran out (the system would give no more)"); }
 

@@ -8,12 +8,17 @@ namespace weir::detail {
 /// Watches time, memory and Ctrl-C, so that a search ends by its own decision and never by the kernel's.
 class Limits {
  public:
-  explicit Limits(const CheckOptions& options);
+  /// `neighbours` processes share this machine, this one among them.
+  Limits(const CheckOptions& options, std::size_t neighbours);
 
   /// Cheap enough to call often, from any thread. True once a limit has been reached.
   bool poll(const std::function<CheckProgress()>& progress = {});
-  /// Whether this much more memory is within the limit. If not, the limit counts as reached.
-  bool may_take(std::uint64_t bytes);
+  /// How much more memory is within the limit, and how much within the four fifths of it at which a search spills.
+  [[nodiscard]] std::uint64_t room() const;
+  [[nodiscard]] std::uint64_t easy_room() const;
+  /// Whether there was none of the latter at the last poll.
+  [[nodiscard]] bool is_tight() const { return is_tight_.load(std::memory_order_relaxed); }
+  void stop_at_memory_limit();
   void run_out_of_memory();
   void stop(std::string reason);
 
@@ -24,14 +29,13 @@ class Limits {
  private:
   using Clock = std::chrono::steady_clock;
 
-  void stop_at_memory_limit();
-
   const CheckOptions* options_;
   std::uint64_t max_memory_;
   Clock::time_point start_ = Clock::now();
   Clock::time_point reported_ = start_;
   std::atomic<Clock::time_point> next_look_ = start_;
   std::atomic<bool> reached_ = false;
+  std::atomic<bool> is_tight_ = false;
   mutable std::recursive_mutex mutex_;
   std::string reason_;
 };

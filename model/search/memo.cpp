@@ -2,6 +2,8 @@
 
 #include <weir/errors.hpp>
 
+#include "place.hpp"
+
 namespace weir::detail {
 namespace {
 
@@ -11,7 +13,7 @@ class InternedStateView final : public StateView {
       : memo_(&memo), state_(state), is_idle_(&is_idle) {}
 
   const Value& cell(Cell cell) override { return memo_->interner().value(cell, state_[cell]); }
-  bool is_idle(Task timeout) override { return (*is_idle_)(memo_->task_number(timeout)); }
+  bool is_idle(Task timeout) override { return *is_idle_ && (*is_idle_)(memo_->task_number(timeout)); }
 
  private:
   Memo* memo_;
@@ -22,6 +24,21 @@ class InternedStateView final : public StateView {
 template <class T, class... Argument>
 T* make(std::pmr::memory_resource& arena, Argument&&... arguments) {
   return new (arena.allocate(sizeof(T), alignof(T))) T(std::forward<Argument>(arguments)...);
+}
+
+CellMask reads_of(const Attempt& attempt, std::span<const Post* const> posts) {
+  // Nothing follows the last step, so it commutes with none.
+  CellMask reads = attempt.completes ? all_cells : 0;
+  for (const Post* post : posts) {
+    reads |= mask_of(post->subject);
+  }
+  for (const Attempt::Question& question : attempt.questions) {
+    using Kind = Attempt::Question::Kind;
+    // Any step at all can change whether the system is idle.
+    reads |= question.kind == Kind::idle ? all_cells : 0;
+    reads |= question.kind == Kind::read ? mask_of(static_cast<Cell>(question.subject)) : 0;
+  }
+  return reads;
 }
 
 const MemoNode* nothing() {
@@ -64,9 +81,10 @@ void MemoNode::add(std::uint32_t answer, const MemoNode* child, std::pmr::memory
   put(table, answer, child);
 }
 
-Memo::Memo(const Layout& layout)
+Memo::Memo(const Layout& layout, bool has_lossy_keys)
     : layout_(&layout),
       interner_(layout.blank()),
+      keys_(layout, interner_, has_lossy_keys),
       posted_(std::vector<Value>(layout.size())),
       spot_checks_(layout, interner_),
       roots_(layout.size() + 1) {}
@@ -110,15 +128,15 @@ Leaf& Memo::keep(const Outcome& outcome, Observations observations) {
 }
 
 void Memo::add_change(Outcome& outcome, Cell cell, Id before, Value after) {
-  if (const Interned interned = interner_.intern(cell, std::move(after)); interned.id != before) {
-    outcome.changes.push_back({cell, interned.id});
-    outcome.delta ^= interner_.key(cell, before) ^ interned.key;
+  if (const Id id = interner_.intern(cell, std::move(after)); id != before) {
+    outcome.changes.push_back({cell, before, id});
+    outcome.delta ^= keys_.is_flat() ? keys_.delta(cell, before, id) : 0;
     outcome.writes |= mask_of(cell);
   }
 }
 
 const Post* Memo::post_for(Cell cell, std::vector<Value> changes) {
-  const Id id = posted_.intern(cell, std::move(changes)).id;
+  const Id id = posted_.intern(cell, std::move(changes));
   const std::scoped_lock lock(mutex_);
   const Post*& post = posts_[{cell, id}];
   if (post == nullptr) {
@@ -128,6 +146,8 @@ const Post* Memo::post_for(Cell cell, std::vector<Value> changes) {
 }
 
 const Leaf& Memo::learn(const Post& post, Id id) {
+  ++novelties;
+  publish_place(interner_);
   Value value = interner_.value(post.subject, id);
   Observations observations;
   for (const Value& change : *post.changes) {
@@ -139,16 +159,29 @@ const Leaf& Memo::learn(const Post& post, Id id) {
 
   const std::scoped_lock lock(mutex_);
   if (post.find(id) == nullptr) {
-    post.add(id, &keep(outcome, std::move(observations)), arena_);
+    const Leaf& leaf = keep(outcome, std::move(observations));
+    if (layout_->judges_liveness()) {
+      post_outcomes_.push_back({&post, &leaf});
+    }
+    post.add(id, &leaf, arena_);
   }
   return as_leaf(*post.find(id));
 }
 
 void Memo::learn(Cell source, const Id* state, std::span<const std::uint32_t> choices,
                  const std::function<bool(std::uint32_t task)>& is_idle) {
+  ++novelties;
+  publish_place(interner_);
   InternedStateView view(*this, state, is_idle);
   Attempt attempt(*layout_, view, choices, {.defers_posts = true});
   attempt.run(source);
+  const auto idle = std::ranges::find(attempt.questions, Attempt::Question::Kind::idle, &Attempt::Question::kind);
+  if (!is_idle && idle != attempt.questions.end()) {
+    attempt.questions.erase(idle + 1, attempt.questions.end());
+    const std::scoped_lock lock(mutex_);
+    add_path(source, state, attempt, 0, nullptr);
+    return;
+  }
   spot_checks_.sample(attempt, source, state, choices);
   if (attempt.has_input && !has_seen_input) {
     has_seen_input = true;
@@ -163,33 +196,38 @@ void Memo::learn(Cell source, const Id* state, std::span<const std::uint32_t> ch
       outcome.posts.push_back(post_for(cell, std::move(changes)));
     }
   }
-  const Id junction = attempt.junction ? posted_.intern(source, attempt.junction->second).id : 0;
+  const Id junction = attempt.junction ? posted_.intern(source, attempt.junction->second) : 0;
   const std::scoped_lock lock(mutex_);
-  add_path(source, state, attempt, junction, attempt.enabled ? &keep_step(attempt, outcome) : nothing());
+  const Leaf* const leaf = attempt.enabled ? &keep_step(attempt, outcome) : nullptr;
+  if (leaf != nullptr && layout_->judges_liveness() && !leaf->is_fault && !attempt.heals && source < layout_->size()) {
+    healed_steps_.push_back({leaf, source, state[source]});
+  }
+  add_path(source, state, attempt, junction, leaf != nullptr ? leaf : nothing());
 }
 
 const Leaf& Memo::keep_step(Attempt& attempt, const Outcome& outcome) {
+  const CellMask reads = reads_of(attempt, outcome.posts);
+  const std::uint32_t task = attempt.fairness == Fairness::optional ? 0 : number_of(attempt.task);
+  // Many steps do nothing, and if they share a leaf, that stays in the cache.
+  const bool does_nothing = outcome.changes.empty() && outcome.posts.empty() && attempt.observations.empty() &&
+                            attempt.resets.empty() && !attempt.fault_rule;
+  const Leaf* unshared = nullptr;
+  const Leaf*& kept = does_nothing ? idle_leaves_[{reads, task, attempt.fairness}] : unshared;
+  if (kept != nullptr) {
+    return *kept;
+  }
   Leaf& leaf = keep(outcome, std::move(attempt.observations));
+  leaf.reads = reads;
   leaf.posts = keep_all(outcome.posts);
   leaf.fairness = attempt.fairness;
-  leaf.task = attempt.fairness == Fairness::optional ? 0 : number_of(attempt.task);
-  leaf.heals = attempt.heals;
+  leaf.task = task;
+  leaf.only_heals = attempt.heals && attempt.written.size() == 1;
+  leaf.is_fault = attempt.fault_rule.has_value();
   leaf.completes = attempt.completes;
   std::vector<std::uint32_t> resets(attempt.resets.size());
-  std::ranges::transform(attempt.resets, resets.begin(), [&](Task task) { return number_of(task); });
+  std::ranges::transform(attempt.resets, resets.begin(), [&](Task reset) { return number_of(reset); });
   leaf.resets = keep_all(resets);
-  for (const Post* post : outcome.posts) {
-    leaf.reads |= mask_of(post->subject);
-  }
-  for (const Attempt::Question& question : attempt.questions) {
-    using Kind = Attempt::Question::Kind;
-    // Any step at all can change whether the system is idle.
-    leaf.reads |= question.kind == Kind::idle ? all_cells : 0;
-    leaf.reads |= question.kind == Kind::read ? mask_of(static_cast<Cell>(question.subject)) : 0;
-  }
-  // Nothing follows the last step, so it commutes with none.
-  leaf.reads |= attempt.completes ? all_cells : 0;
-  return leaf;
+  return *(kept = &leaf);
 }
 
 void Memo::add_path(Cell source, const Id* state, const Attempt& attempt, Id junction, const MemoNode* end) {
@@ -223,7 +261,9 @@ void Memo::add_path(Cell source, const Id* state, const Attempt& attempt, Id jun
     descend(static_cast<MemoNode::Kind>(question.kind), subject, nullptr);
     answer = question.kind == Kind::read ? state[subject] : question.answer;
   }
-  descend(end->kind, end->subject, end);
+  if (end != nullptr) {
+    descend(end->kind, end->subject, end);
+  }
 }
 
 }  // namespace weir::detail

@@ -1,27 +1,12 @@
 #pragma once
 
-#include <bit>
 #include <memory_resource>
 #include <weir/detail/attempt.hpp>
 
-#include "interner.hpp"
 #include "spot_checks.hpp"
+#include "store/state_keys.hpp"
 
 namespace weir::detail {
-
-/// A set of cells, folded into one word. Two cells may share a bit, which only prunes less.
-using CellMask = std::uint64_t;
-constexpr CellMask all_cells = ~CellMask{0};
-constexpr Cell mask_bits = std::numeric_limits<CellMask>::digits;
-constexpr CellMask mask_of(Cell cell) { return CellMask{1} << (cell % mask_bits); }
-
-/// Calls `visit` with the index of each bit that is set, from the lowest.
-template <class Visit>
-[[gnu::always_inline]] inline void for_each_bit(std::uint64_t bits, Visit visit) {
-  for (; bits != 0; bits &= bits - 1) {
-    visit(static_cast<Cell>(std::countr_zero(bits)));
-  }
-}
 
 /// A question that an attempt asked, with a branch for each answer seen so far. Readers take no lock.
 class MemoNode {
@@ -64,7 +49,8 @@ class MemoNode {
 
 struct Change {
   Cell cell;
-  Id id;
+  Id before;
+  Id after;
 };
 
 /// Changes posted to one cell, with a branch for each value that the cell had.
@@ -82,7 +68,7 @@ struct KeptObservations : Observations {
 struct Leaf : MemoNode {
   Leaf() : MemoNode(Kind::leaf, 0) {}
 
-  Fingerprint delta = 0;
+  Key delta = 0;  ///< While keys are flat.
   CellMask reads = 0;
   CellMask writes = 0;
   const KeptObservations* observations = nullptr;
@@ -91,8 +77,9 @@ struct Leaf : MemoNode {
   std::span<const std::uint32_t> resets;
   std::uint32_t task = 0;  ///< A dense number; 0 if the step need never happen.
   Fairness fairness = Fairness::optional;
-  bool heals = false;
+  bool only_heals = false;  ///< No bound holds it back.
   bool completes = false;
+  bool is_fault = false;  ///< It spends a budget.
 
   /// A timer that is armed again has not been starved: it may be put off for ever.
   [[nodiscard]] bool serves(std::uint32_t other) const {
@@ -106,10 +93,25 @@ inline const Leaf& as_leaf(const MemoNode& node) { return static_cast<const Leaf
 /// ones, spot checks aside. All threads share it.
 class Memo {
  public:
-  explicit Memo(const Layout& layout);
+  /// A step that can be taken once faults have stopped, with the value of its source.
+  struct HealedStep {
+    const Leaf* leaf;
+    Cell source;
+    Id value;
+  };
+  struct PostOutcome {
+    const Post* post;
+    const Leaf* leaf;
+  };
+
+  Memo(const Layout& layout, bool has_lossy_keys);
 
   [[nodiscard]] const Layout& layout() const { return *layout_; }
   [[nodiscard]] Interner& interner() { return interner_; }
+  [[nodiscard]] StateKeys& keys() { return keys_; }
+  // Only where liveness is judged, and while no thread learns.
+  [[nodiscard]] const std::deque<HealedStep>& healed_steps() const { return healed_steps_; }
+  [[nodiscard]] const std::deque<PostOutcome>& post_outcomes() const { return post_outcomes_; }
   [[nodiscard]] const MemoNode* root(Cell source) const { return roots_[source].load(std::memory_order_acquire); }
   [[nodiscard]] std::uint32_t task_number(Task task);
 
@@ -118,7 +120,7 @@ class Memo {
   std::atomic<bool> has_seen_input = false;
   [[nodiscard]] const SpotChecks& spot_checks() const { return spot_checks_; }
 
-  /// Runs one attempt, and adds its path.
+  /// Runs one attempt, and adds its path. Without `is_idle`, the path ends where it asks that.
   void learn(Cell source, const Id* state, std::span<const std::uint32_t> choices,
              const std::function<bool(std::uint32_t task)>& is_idle);
 
@@ -130,7 +132,7 @@ class Memo {
  private:
   /// A leaf in the making.
   struct Outcome {
-    Fingerprint delta = 0;
+    Key delta = 0;
     CellMask writes = 0;
     std::vector<Change> changes;
     std::vector<const Post*> posts;
@@ -150,6 +152,7 @@ class Memo {
 
   const Layout* layout_;
   Interner interner_;
+  StateKeys keys_;
   Interner posted_;
   SpotChecks spot_checks_;
   std::vector<std::atomic<const MemoNode*>> roots_;
@@ -159,6 +162,9 @@ class Memo {
   boost::unordered_flat_map<std::pair<Cell, Id>, const Post*> posts_;
   boost::unordered_flat_map<std::pair<Cell, Id>, const MemoNode*> junctions_;  ///< By source and key.
   boost::unordered_flat_map<Task, std::uint32_t> tasks_;
+  std::map<std::tuple<CellMask, std::uint32_t, Fairness>, const Leaf*> idle_leaves_;
+  std::deque<HealedStep> healed_steps_;
+  std::deque<PostOutcome> post_outcomes_;
   std::deque<KeptObservations> observations_;
   std::map<std::tuple<CutOff, std::vector<std::uint32_t>, std::vector<const Probe*>>, const KeptObservations*>
       common_observations_;

@@ -2,7 +2,7 @@
 
 #include <weir/detail/check.hpp>
 
-#include "frontier.hpp"
+#include "store/block.hpp"
 
 namespace weir::detail {
 
@@ -29,6 +29,7 @@ struct SearchCounts {
   std::uint64_t pruned = 0;
   std::uint64_t dead_ends = 0;
   std::uint64_t completions = 0;
+  std::uint64_t healed = 0;  ///< With the states that stand for a healed one.
   CutOffs cut_off;
   std::vector<std::uint64_t> exercised;             ///< By monitor.
   std::vector<std::uint64_t> probes;                ///< By Probe::index.

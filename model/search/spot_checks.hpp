@@ -3,7 +3,7 @@
 #include <mutex>
 #include <weir/detail/attempt.hpp>
 
-#include "interner.hpp"
+#include "store/interner.hpp"
 
 namespace weir::detail {
 

@@ -63,7 +63,12 @@ void ConnectionCell::settle() {
 }
 
 Layout::Layout(const System& system, const FaultRules& rules, const Bounds& bounds, bool with_stateful_observers)
-    : system_(&system), rules_(&rules), bounds_(bounds), routes_(system), claims_(system) {
+    : system_(&system),
+      rules_(&rules),
+      bounds_(bounds),
+      routes_(system),
+      is_lossy_(lossy_routes(routes_, rules)),
+      claims_(system) {
   system.validate();
   for (const ActorId id : system.ids()) {
     if (system.actor(id).is_opaque) {
@@ -146,6 +151,10 @@ bool Layout::may_strike(std::size_t rule, ActorId actor) const {
   const bool spares_reliable = rule < fault_kinds.size() && !is_datagram_fault(static_cast<FaultKind>(rule));
   return system_->may_strike((*rules_)[rule], node) && (*rules_)[rule].count != 0U &&
          !(spares_reliable && system_->actor(node).placement.reliable);
+}
+
+bool Layout::has_guards() const {
+  return std::ranges::any_of(system_->actors(), [](const System::Actor& one) { return one.handlers->has_guards(); });
 }
 
 // A message that waits for a sync is only late, or if its process ends, lost. So its link has to allow for that anyway.

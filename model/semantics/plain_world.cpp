@@ -59,13 +59,14 @@ void judge_outcome(PlainStep& step) {
   if (const std::optional<Cell> owed = layout.owed()) {
     step.next.cells[*owed] = OwedCell{Claims::owed_after(step.next.owed(), truths)};
   }
+  const bool is_followed = truths.is_within_constraints || step.next.is_done();
   for (std::size_t claim = 0; claim < claims.size(); ++claim) {
-    found.exercised.insert(found.exercised.end(), (claims.exercised_by(truths) >> claim) & 1U,
+    found.exercised.insert(found.exercised.end(), (claims.exercised_by(truths, is_followed) >> claim) & 1U,
                            claims.monitor_of(claim));
   }
   if (const ClaimSet broken = claims.broken_by(truths); broken != 0) {
     found.violation = claims.broken(broken);
-  } else if (!truths.is_within_constraints && !step.next.is_done()) {
+  } else if (!is_followed) {
     found.cut_off = CutOff::by_constraint;
   }
 }
@@ -151,7 +152,17 @@ bool PlainStateView::is_idle(Task timeout) {
 
 }  // namespace
 
-std::vector<PlainStep> PlainWorld::steps() const { return steps_of(*this, Timeouts::judged); }
+// A link can hold one message twice, as a keep-alive and not, and a path has to say which it means.
+std::vector<PlainStep> PlainWorld::steps() const {
+  std::vector<PlainStep> steps = steps_of(*this, Timeouts::judged);
+  std::map<std::tuple<std::string, std::string, std::vector<std::uint32_t>>, int> namesakes;
+  for (PlainStep& step : steps) {
+    if (const int count = ++namesakes[{step.name.actor, step.name.action, step.name.choices}]; count > 1) {
+      step.name.action += fmt::format(" (way {})", count);
+    }
+  }
+  return steps;
+}
 
 void PlainWorld::trace(const PlainStep& step, Tracer& tracer) const {
   PlainStateView view(*this, Timeouts::judged);

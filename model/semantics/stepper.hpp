@@ -65,6 +65,7 @@ class Stepper final : public Context {
 
   // Faults, their budgets and their ends: stepper_faults.cpp.
   void inject_or_heal(Cell cell);
+  void heal();
   void operate(const System::Operation& operation);
   bool strikes_if_ordered(const FaultPoint& point);
   void disconnect();

@@ -116,11 +116,9 @@ void Stepper::drain_calls() {
 void Stepper::transmit(ActorId to, Value&& message, SendOptions send_options) {
   const std::uint32_t route = layout_->routes().find(self(), to, false);
   trace(TraceEvent::Kind::sent, self(), layout_->routes()[route].to, message.view());
-  const Link& link = layout_->routes()[route].link;
   // Only liveness can tell whether it must arrive, and to note that would add states.
   const bool may_be_lost =
-      link.is_set && !is_healed() &&
-      (link.lossy || !layout_->can_heal() || std::ranges::any_of(layout_->rules(), &FaultRule::allowed));
+      layout_->routes()[route].link.is_set && !is_healed() && (layout_->is_lossy(route) || !layout_->can_heal());
   attempt_->post(layout_->route(route), Transmit{{std::move(message), send_options.keep_alive, false, may_be_lost}});
 }
 

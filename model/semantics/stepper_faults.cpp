@@ -27,6 +27,12 @@ bool Stepper::is_healed() {
   return layout_->can_heal() && attempt_->read<BudgetCell>(layout_->budget().value_or(0)).healed;
 }
 
+void Stepper::heal() {
+  attempt_->heals = true;
+  auto& budget = attempt_->write<BudgetCell>(layout_->budget().value_or(0));
+  budget = budget.once_healed();
+}
+
 bool Stepper::is_down(ActorId actor) {
   const std::optional<Cell> cell = layout_->node(actor);
   return cell && !attempt_->read<NodeCell>(*cell).up;
@@ -63,9 +69,8 @@ void Stepper::inject_or_heal(Cell cell) {
     return;
   }
   if (way == kinds.size()) {
-    attempt_->heals = true;
+    heal();
     take_and_tell(Fairness::optional, 0, {}, [] { return "faults stop"; });
-    attempt_->write<BudgetCell>(cell) = {std::vector<std::uint32_t>(budget.left.size()), true};
     return;
   }
   spend(index_of(kinds[way]));

@@ -277,7 +277,7 @@ void Stepper::deliver_segment(Cell cell) {
 
 void Stepper::begin_read_back(Cell cell) {
   const auto& work = attempt_->read<WorkCell>(cell);
-  if (work.reading_back || !work.unfinished.empty() || !is_healed()) {
+  if (work.reading_back || !work.unfinished.empty()) {
     return;
   }
   const std::optional<Cell> cuts = layout_->cuts();
@@ -285,7 +285,13 @@ void Stepper::begin_read_back(Cell cell) {
       (cuts && !attempt_->read<CutsCell>(*cuts).cuts.empty())) {
     return;
   }
-  take_and_tell(Fairness::work, scramble(cell), {}, [] { return "the work is done; reading back"; });
+  // If faults have yet to stop they may do so in this same step, which spares the state in between.
+  const bool is_due = is_healed();
+  if (!is_due) {
+    heal();
+  }
+  take_and_tell(is_due ? Fairness::work : Fairness::optional, scramble(cell), {},
+                [] { return "the work is done; reading back"; });
   auto& reading = attempt_->write<WorkCell>(cell);
   reading.reading_back = true;
   has_finished_ = true;

@@ -30,7 +30,9 @@ System build(const Setup& setup) {
     add_processor(deployment, index);
   }
   promise_for_all(deployment.system(), deployment.options(), clients, add_promises);
-  return std::move(deployment).finish();
+  System system = std::move(deployment).finish();
+  system.interchangeable_connections();
+  return system;
 }
 
 }  // namespace

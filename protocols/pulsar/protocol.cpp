@@ -12,6 +12,7 @@ System build(const Setup& setup) {
   validate(option);
   const ClientOptions clients = options_of_clients(setup, options_of, validate);
   System system = deploy(option, clients);
+  system.interchangeable_connections();
   promise_for_all(system, option, clients, add_promises);
   return system;
 }

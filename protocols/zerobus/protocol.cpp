@@ -88,6 +88,7 @@ System build(const Setup& setup) {
   option.bugs = bugs_of(setup);
   System system;
   add_streams(system, add_service(system, option), option);
+  system.interchangeable_connections();
   add_monitors(system, option);
   system.configure(with_hardest_faults(option));
   return system;

@@ -14,11 +14,9 @@ ClaimJudge::Finding ClaimJudge::judge() {
   const Truths truths = claims_.truths_in(*this);
   const ClaimSet before = std::exchange(owed_, Claims::owed_after(owed_, truths));
   awaited_ &= owed_;
-  // A run can be cut off after a trigger, so only what follows from it counts.
-  const ClaimSet met = (before | truths.triggers) & truths.conditions;
+  const ClaimSet met = Claims::met_by(before, truths);
   met_ |= met;
-  for (ClaimSet exercised = (claims_.exercised_by(truths) & ~claims_.of_liveness()) | met;
-       std::uint64_t& count : exercised_) {
+  for (ClaimSet exercised = claims_.exercised_at_once(truths) | met; std::uint64_t& count : exercised_) {
     count += std::exchange(exercised, exercised >> 1U) & 1U;
   }
   const ClaimSet broken = claims_.broken_by(truths);

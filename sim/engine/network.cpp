@@ -11,7 +11,11 @@ constexpr std::uint32_t straggle_latencies = 20;
 }  // namespace
 
 Network::Network(SimulationState& state)
-    : state_(&state), routes_(*state.system), datagrams_(routes_.size()), connections_(routes_.size()) {
+    : state_(&state),
+      routes_(*state.system),
+      is_lossy_(lossy_routes(routes_, *state.rules)),
+      datagrams_(routes_.size()),
+      connections_(routes_.size()) {
   for (const FaultKind kind : {FaultKind::drop, FaultKind::duplicate, FaultKind::reorder}) {
     datagrams_can_be_unordered_ = datagrams_can_be_unordered_ || state.has_room_for(index_of(kind));
   }
@@ -207,8 +211,7 @@ bool Network::admit_datagram_slowly(Event* event) {
     return state_->decisions.one_in(odds, event->to, static_cast<std::size_t>(Purpose::nature), event->input.view());
   };
 
-  const bool is_lossy = link.lossy || (link.is_set && std::ranges::any_of(*state_->rules, &FaultRule::allowed));
-  if (is_cut(*event) || (is_lossy && !state_->is_healed() && by_nature(natural_loss_odds)) ||
+  if (is_cut(*event) || (is_lossy_[route] && !state_->is_healed() && by_nature(natural_loss_odds)) ||
       strikes(FaultKind::drop)) {
     lose(event);
   } else if (link.ordered && strikes(FaultKind::reorder)) {

@@ -135,6 +135,7 @@ class Network {
 
   SimulationState* state_;
   RouteTable routes_;
+  std::vector<bool> is_lossy_;                        ///< By route.
   std::vector<Pipe> datagrams_;                       ///< By route.
   std::vector<std::vector<Connection>> connections_;  ///< By route, then slot.
   /// Unordered routes without bandwidth or proxy need only a latency. A byte for each pair of actors says

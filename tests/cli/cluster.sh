@@ -23,6 +23,13 @@ stop_and_resume() {
   [[ -z $(compgen -G 'weir-out/*.progress') ]]
 }
 
+# What a search found, without what it cost.
+findings() {
+  python3 -c 'import json, sys
+report = json.load(sys.stdin)
+print([report[key] for key in ("verdict", "states", "transitions", "depth", "properties", "cut_off")])'
+}
+
 case $part in
 mpirun)
   for command in "run kafka --seeds 300" "sweep zerobus --vary wait=each,none --seeds 9"; do
@@ -30,6 +37,12 @@ mpirun)
     cmp <("$weir" merge weir-out/*-shard-*.json --json) <("$weir" $command --json)
     rm -r weir-out
   done
+  ranks=(mpirun --allow-run-as-root --oversubscribe -n 3)
+  for search in "zerobus --set records=2" "zerobus --bug close-signal-extends-pause"; do
+    cmp <("${ranks[@]}" "$weir" check $search --json 2>/dev/null | findings) <("$weir" check $search --json | findings)
+  done
+  refused 2 "different searches" "${ranks[@]}" sh -c "$weir"' check two-phase --set managers=$((2 + OMPI_COMM_WORLD_RANK))'
+  (($("${ranks[@]}" "$weir" check two-phase --alone | grep -c PASS) == 3))
   ;;
 schedulers)
   is_shard() { env "${@:3}" "$weir" run zerobus --seeds 60 --shard "$2" >/dev/null && rm weir-out/*-shard-"$1".json; }
@@ -41,11 +54,20 @@ schedulers)
   refused 2 "give auto/N" env JOB_COMPLETION_INDEX=3 "$weir" run zerobus --shard auto
   refused 2 "has gaps" env "${array[@]}" SLURM_ARRAY_TASK_COUNT=2 "$weir" run zerobus --shard auto
   refused 2 "auto found no" "$weir" run zerobus --shard auto
+  SLURM_PROCID=0 SLURM_NTASKS=4 "$weir" check two-phase >/dev/null
   ;;
 resume)
   stop_and_resume KILL run kafka --seeds 3000
   stop_and_resume TERM run kafka --seeds 3000
   stop_and_resume KILL sweep zerobus --vary wait=each,none --set records=50 --seeds 6000
+
+  search=(check two-phase --set managers=9 --json)
+  "$weir" "${search[@]}" --jobs 1 >/dev/null &
+  until compgen -G 'weir-out/*.checkpoint' >/dev/null; do kill -0 $!; sleep 0.02; done
+  sleep 0.5 && kill -KILL $! && ! wait $! && sleep 0.2
+  refused 0 "resuming after" "$weir" "${search[@]}" --max-memory 150MB >resumed.json
+  grep -q '"states": 10340352' resumed.json && grep -q '"spilled": true' resumed.json || exit 1
+  [[ -z $(compgen -G 'weir-out/*.checkpoint') ]]
   ;;
 outputs)
   refused 2 "standard output cannot be written" "$weir" run zerobus --seeds 9 >/dev/full

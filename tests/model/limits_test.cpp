@@ -52,7 +52,7 @@ TEST_CASE("symmetry says why it does not apply") {
   const auto note = [&] { return check(system, rules, {}, {.symmetry = true}).notes.at(0); };
   CHECK_CONTAINS(note(), "no two actors are interchangeable");
   system.interchangeable({{alice}, {bob}});
-  CHECK_CONTAINS(note(), "the reduction does not apply under symmetry");
+  CHECK_CONTAINS(note(), "commuting steps are not pruned beside another reduction");
   rules[index_of(FaultKind::delay)].targets = {"bob"};
   CHECK_CONTAINS(note(), "delay is aimed at only some of them");
   system.place(alice, Puppet{.count = 1});

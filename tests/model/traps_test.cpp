@@ -1,10 +1,8 @@
 // Each way in which dropping time could give a false verdict.
-#include <weir/detail/check.hpp>
 #include <weir/errors.hpp>
 
 #include <weir/detail/simulate.hpp>
-#include "support/puppet.hpp"
-#include "support/test.hpp"
+#include "model/searches.hpp"
 
 namespace weir::test::traps {
 
@@ -13,21 +11,6 @@ using namespace std::chrono_literals;
 constexpr int beat = 1;
 constexpr int lapse = 2;
 const Cast alice_has_work{.alice = {.awaited = true}};
-
-System with_progress(System system) {
-  system.promise_progress();
-  return system;
-}
-
-CheckResult search(const System& system, const FaultRules& rules = no_faults(), const Bounds& bounds = {}) {
-  CheckResult result = check(system, rules, bounds, {});
-  if (result.violation) {
-    const PathResult replayed = replay_path(system, rules, bounds, result.counterexample);
-    CHECK(replayed.run.violation == result.violation);
-    CHECK_FALSE(replayed.diverged_at);
-  }
-  return result;
-}
 
 std::string sentence(const CheckResult& result) { return result.violation.value_or(Violation{}).sentence; }
 
@@ -198,7 +181,7 @@ TEST_CASE("a step that a bound cuts off counts as enabled and leaves progress un
   const CheckResult result = search(with_progress(two_puppets(spinner(3), alice_has_work)), no_faults(), {.queue = 2});
   CHECK(result.verdict == Verdict::inconclusive);
   CHECK_CONTAINS(result.why_inconclusive, "can reach a bound but never completion");
-  CHECK(result.cut_off.queue == 2);
+  CHECK(result.cut_off.queue == 1);
 }
 
 TEST_CASE("a message that arrived once on a repeating link is not counted on to arrive again") {
@@ -271,6 +254,30 @@ TEST_CASE("a bound on late links cuts off the orders that need more of them") {
   CHECK(prompt.verdict == Verdict::pass);
   CHECK(prompt.cut_off.late_links == 1);
   CHECK(search(system, no_faults(), {.late_links = 1}).verdict == Verdict::fail);
+}
+
+TEST_CASE("a path says which of two equal messages it means") {
+  // The keep-alive has to arrive first, since only then can a second one be sent.
+  const System system = two_puppets(
+      [](Context& ctx, Puppet& self, Cue cue) {
+        if (ctx.self() == alice) {
+          cue.is_start() ? ctx.send(bob, Note{}) : void();
+          self.count++ < 2 ? ctx.send_keep_alive(bob, Note{}) : void();
+        } else if (cue.kind == Cue::Kind::note) {
+          ++self.count == 1 ? ctx.call(alice, Note{}) : ctx.report(Mark{self.count == 3 ? forbidden : 0});
+        }
+      },
+      {.link = {.ordered = false}});
+  CHECK(search(system).counterexample.length() == 3);
+}
+
+TEST_CASE("a way of starting that a bound cuts off takes nothing from the transitions") {
+  const System system = two_puppets([](Context& ctx, Puppet&, Cue cue) {
+    for (std::uint32_t left = cue.is_start() && ctx.self() == alice ? 1 + ctx.choose(2) : 0; left > 0; --left) {
+      ctx.send(bob, Note{});
+    }
+  });
+  CHECK(search(system, no_faults(), {.queue = 1}).transitions == 1);
 }
 
 TEST_CASE("reading the clock is refused") {

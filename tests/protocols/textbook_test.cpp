@@ -13,14 +13,14 @@ TEST_CASE("two-phase commit has its published states under every kind of search"
   const auto [managers, states] =
       GENERATE(std::pair{"1", 12U}, std::pair{"2", 56U}, std::pair{"3", 288U}, std::pair{"5", 8832U});
   for (const CheckOptions& options :
-       {CheckOptions{.reduction = false}, CheckOptions{.jobs = 3}, CheckOptions{.jobs = 2, .exact = true}}) {
+       {CheckOptions{.reduction = false}, CheckOptions{.jobs = 3}, CheckOptions{.jobs = 2, .lossy = true}}) {
     const CheckResult result = search(textbook::two_phase(), {{"managers", managers}}, options);
     CHECK(result.verdict == Verdict::pass);
     CHECK(result.states == states);
   }
 }
 
-TEST_CASE("the table of fingerprints grows under several threads", "[long]") {
+TEST_CASE("the table of keys grows under several threads", "[long]") {
   CHECK(search(textbook::two_phase(), {{"managers", "7"}}, {.jobs = 4}).states == 296'448);
 }
 

@@ -64,7 +64,7 @@ TEST_CASE("actors are renamed wherever they stand and are described by name") {
   const ActorId ben{1};
   Value roster =
       Roster{ann, {{ann, Colour::red}, {ben, Colour::green}}, {{ann, ben, 2}}, std::chrono::microseconds(1500)};
-  roster.rename(std::array{ben, ann});
+  roster.rename({std::array{ben, ann}});
   CHECK(roster.describe(std::vector<std::string>{"ann", "ben"}).line() ==
         "Roster{leader: ben, colours: [ann: green, ben: red], connections: [ben>ann:2], wait: 1.5 ms}");
 }

@@ -1,8 +1,10 @@
 #include <fmt/format.h>
 
-#include <weir/detail/packing.hpp>
+#include <weir/detail/ranks.hpp>
 #include <weir/errors.hpp>
+#include <weir/formats/files.hpp>
 #include <weir/search/check.hpp>
+#include <weir/search/job.hpp>
 
 namespace weir::tools {
 namespace {
@@ -13,9 +15,24 @@ struct CheckerNews {
 };
 
 std::string progress_line(const CheckProgress& progress, Seconds elapsed) {
-  return fmt::format("{}, {}, depth {}, {} queued, {}", counted(progress.states, "state"),
-                     state_rate(progress.states, elapsed), progress.depth, grouped(progress.queued),
-                     megabytes(progress.memory_bytes));
+  const std::string work =
+      progress.swept_percent
+          ? fmt::format("looking for loops, {}% done", *progress.swept_percent)
+          : fmt::format("{}, depth {}, {} queued", state_rate(progress.states - progress.resumed_states, elapsed),
+                        progress.depth, grouped(progress.queued));
+  return fmt::format("{}, {}, {}{}", counted(progress.states, "state"), work, megabytes(progress.memory_bytes),
+                     progress.disk_bytes > 0 ? fmt::format(", {} on disk", megabytes(progress.disk_bytes)) : "");
+}
+
+std::unique_ptr<Ranks> join(Shard rank) {
+  std::unique_ptr<Ranks> ranks = rank.count > 1 ? join_mpi() : nullptr;
+  if (ranks && (ranks->count() != rank.count || ranks->own() != rank.index)) {
+    throw InputError(
+        fmt::format("this is one of {} tasks, but MPI knows of {}; start them with mpirun or with "
+                    "srun --mpi=pmix, or let each make its own search with --alone",
+                    rank.count, ranks->count()));
+  }
+  return ranks;
 }
 
 [[noreturn]] void throw_with_path(const Experiment& experiment, const System& system, CheckOptions checker,
@@ -23,6 +40,7 @@ std::string progress_line(const CheckProgress& progress, Seconds elapsed) {
   const auto provoke = [&](detail::Worker& worker) {
     checker.jobs = options.jobs;
     checker.deadline = worker.deadline();
+    checker.storage.reset();
     provoke_crash(experiment, system, checker, loss.places, [&](const Path& path) { worker.send(detail::pack(path)); });
   };
   Path path;
@@ -44,14 +62,18 @@ std::string progress_line(const CheckProgress& progress, Seconds elapsed) {
 Flags check_flags(CheckRequest& request) {
   CheckOptions& checker = request.checker;
   const Flags own{
-      {"--max-memory", "2GB", "Stop at this much memory (default: 80% of what is free)",
+      {"--max-memory", "2GB", "Keep within this much memory, by spilling to disk (default: 80% of what is free)",
        [&](const Sourced& text) { checker.max_memory_bytes = parse_bytes(text); }},
-      switch_flag("--exact", "Store whole states instead of fingerprints", checker.exact),
+      {"--max-disk", "50GB", "Room in --out for that and for checkpoints, or none (default: half of what is free)",
+       [&](const Sourced& text) { request.max_disk_bytes = text.text == "none" ? 0 : parse_bytes(text); }},
+      switch_flag("--lossy", "Know a state by its hash: faster, with a small chance of missing one", checker.lossy),
+      {"--exact", {}, "Do not (the default)", [&](const Sourced&) { checker.lossy = false; }, Flag::Form::alone},
+      switch_flag("--alone", "Under mpirun or srun, do not share the search with the other ranks", request.is_alone),
       switch_flag("--symmetry", "Merge states that differ only by a swap of like actors (default: off)",
                   checker.symmetry),
       {"--no-reduction",
        {},
-       "Do not prune commuting steps",
+       "Visit every state and take every step",
        [&](const Sourced&) { checker.reduction = false; },
        Flag::Form::alone},
       {"--witness", "NAME", "Also write a shortest run that reaches this probe, or the state of this `sometimes`",
@@ -60,19 +82,43 @@ Flags check_flags(CheckRequest& request) {
   return joined({search_flags(request), bound_flags(request.scenario.overrides), own});
 }
 
-CheckResult check_in_worker(const Experiment& experiment, CheckOptions checker, const SearchOptions& options) {
+CheckOptions CheckRequest::stored_checker(const Experiment& experiment) const {
+  const Bounds bounds = Bounds::of(experiment);
+  const Json plan{scenario_json(experiment.scenario()),
+                  {bounds.early_timeouts, bounds.queue, bounds.connections, bounds.late_links},
+                  {checker.lossy, checker.symmetry, checker.reduction, witness, rank().count}};
+  CheckOptions stored = checker;
+  stored.identity = compact({plan, digest_of_program()});
+  if (max_disk_bytes != 0U) {
+    const std::string name = name_of_plan(experiment.protocol().name, plan);
+    const std::string of_rank = rank().count > 1 ? fmt::format("-rank-{}", rank().index) : "";
+    stored.storage = {search.out / (name + of_rank + ".checkpoint"), max_disk_bytes};
+  }
+  return stored;
+}
+
+CheckResult check_in_worker(const Experiment& experiment, CheckOptions checker, const SearchOptions& options,
+                            Shard rank) {
   const System system = experiment.build(experiment.setup(0));
   const auto search = [&](detail::Worker& worker) {
     checker.jobs = options.jobs;
     checker.deadline = worker.deadline();
+    const std::unique_ptr<Ranks> ranks = join(rank);
+    checker.ranks = ranks.get();
     checker.on_progress = [&](const CheckProgress& progress) { worker.send(detail::pack(CheckerNews{progress, {}})); };
     worker.send(detail::pack(CheckerNews{{}, check(experiment, system, checker)}));
   };
   const Clock::time_point start = Clock::now();
   CheckerNews latest;
   const auto hear = [&](std::string_view bytes) {
-    latest = detail::unpack<CheckerNews>(bytes);
-    options.notices.progress(progress_line(latest.progress, Clock::now() - start));
+    const std::uint64_t resumed = std::exchange(latest, detail::unpack<CheckerNews>(bytes)).progress.resumed_states;
+    if (rank.index == 0 && checker.storage && latest.progress.resumed_states > resumed) {
+      options.notices.warn(fmt::format("resuming after {}, from {}", counted(latest.progress.resumed_states, "state"),
+                                       checker.storage->file.string()));
+    }
+    if (rank.index == 0) {
+      options.notices.progress(progress_line(latest.progress, Clock::now() - start));
+    }
   };
   const auto outcome = detail::run_in_worker(options.limits(options.deadline()), {search, options.jobs}, hear);
   options.notices.progress("");

@@ -89,12 +89,12 @@ std::string probes_text(const Experiment& experiment, const CheckResult& result)
                                  : "");
 }
 
-std::string figures_text(const CheckResult& result, bool is_exact, Seconds elapsed) {
-  std::string text = fmt::format("{}, {}\n", state_rate(result.states, elapsed), megabytes(result.peak_memory_bytes));
-  text += is_exact ? "Whole states were stored, so none was mistaken for another.\n"
-                   : fmt::format("The chance that two states shared a fingerprint is below {:.1e}.\n",
-                                 result.collision_chance);
-  text += result.pruned > 0 ? fmt::format("The reduction pruned {}.\n", counted(result.pruned, "commuting step")) : "";
+std::string figures_text(const CheckResult& result, Seconds elapsed) {
+  const std::uint64_t found = std::max<std::uint64_t>(result.states - result.resumed_states, 1);
+  std::string text = fmt::format("{}, {}", state_rate(found, elapsed), megabytes(result.peak_memory_bytes));
+  text += result.disk_bytes > 0 ? fmt::format(" in memory and {} on disk", megabytes(result.disk_bytes)) : "";
+  text += result.ranks > 1 ? fmt::format(", {} bytes of traffic for each state\n", result.traffic_bytes / found) : "\n";
+  text += result.pruned > 0 ? fmt::format("The reductions left out {}.\n", counted(result.pruned, "step")) : "";
   return text +
          (result.dead_ends > 0 ? fmt::format("States with no step at all: {}.\n", grouped(result.dead_ends)) : "");
 }
@@ -111,9 +111,13 @@ std::string check_text(const CheckRequest& request, const Experiment& experiment
   const bool is_verbose = request.output.verbose;
   std::string text = fmt::format(
       "{}: {} and {} in {} on {}; {} {}\n", report.scope.subject, counted(result.states, "state"),
-      counted(result.transitions, "transition"), time_text(elapsed), counted(request.search.jobs, "thread"),
+      counted(result.transitions, "transition"), time_text(elapsed),
+      (result.ranks > 1 ? counted(result.ranks, "rank") + " of " : "") + counted(request.search.jobs, "thread"),
       result.complete ? "complete, to a depth of" : "covered every run of up to", counted(result.depth, "step"));
-  text += is_verbose ? figures_text(result, request.checker.exact, elapsed) : "";
+  text += is_verbose ? figures_text(result, elapsed) : "";
+  if (request.checker.lossy) {
+    text += fmt::format("Lossy: the chance that a state was missed is below {:.1e}.\n", result.collision_chance);
+  }
   // The notes say why a search did not end, or why --symmetry was not applied.
   if (is_verbose || request.checker.symmetry || result.verdict == Verdict::inconclusive) {
     for (const std::string& note : result.notes) {
@@ -140,6 +144,11 @@ void add_check_keys(Json& json, const Experiment& experiment, const CheckResult&
   json["dead_ends"] = result.dead_ends;
   json["collision_chance"] = result.collision_chance;
   json["peak_memory_bytes"] = result.peak_memory_bytes;
+  json["disk_bytes"] = result.disk_bytes;
+  json["spilled"] = result.has_spilled;
+  json["resumed_states"] = result.resumed_states;
+  json["ranks"] = result.ranks;
+  json["traffic_bytes"] = result.traffic_bytes;
   json["notes"] = result.notes;
   json["cut_off"] = {{"queue", result.cut_off.queue},
                      {"connections", result.cut_off.connections},

@@ -17,7 +17,14 @@ constexpr std::chrono::seconds between_saves{1};
 /// A large sweep's file takes long to write, so it is written less often.
 constexpr int work_per_save = 20;
 
-/// Seeds that one build passed say nothing of another, whose protocol may have changed.
+Json texts_json(const std::vector<Sourced>& names) {
+  Json list = Json::array();
+  std::ranges::for_each(names, [&](const Sourced& name) { list.push_back(name.text); });
+  return list;
+}
+
+}  // namespace
+
 const std::string& digest_of_program() {
   static const std::string digest = [] {
     std::ifstream file("/proc/self/exe", std::ios::binary);
@@ -30,14 +37,6 @@ const std::string& digest_of_program() {
   }();
   return digest;
 }
-
-Json texts_json(const std::vector<Sourced>& names) {
-  Json list = Json::array();
-  std::ranges::for_each(names, [&](const Sourced& name) { list.push_back(name.text); });
-  return list;
-}
-
-}  // namespace
 
 Json scenario_json(const Scenario& scenario) {
   Json json{{"protocol", scenario.protocol.text},

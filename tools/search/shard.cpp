@@ -69,6 +69,12 @@ Seeds Shard::slice_of(Seeds all) const {
   return {all.first + (index * each) + std::min(index, spare), each + (index < spare ? 1 : 0)};
 }
 
+// SLURM_NTASKS will not do, since a batch script has it too.
+Shard place_in_launch() {
+  const std::optional<Shard> rank = place_in("OMPI_COMM_WORLD_RANK", "OMPI_COMM_WORLD_SIZE");
+  return rank ? *rank : place_in("SLURM_PROCID", "SLURM_STEP_NUM_TASKS").value_or(Shard{});
+}
+
 Shard parse_shard(const Sourced& text) {
   const std::size_t slash = text.text.find('/');
   const std::string index(detail::trim(text.text.substr(0, slash)));

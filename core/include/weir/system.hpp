@@ -134,6 +134,7 @@ class System {
     slot.is_opaque = detail::is_a<A, detail::Opaque>;
     slot.initial = Value(std::move(actor));
     slot.handlers = &detail::handlers_of<A, Context>();
+    has_interchangeable_connections_ = false;
   }
 
   /// Puts `Outer{inner}` in the place of each actor of type `Inner`.
@@ -224,6 +225,9 @@ class System {
     std::vector<Unit>& units = symmetries_.emplace_back();
     std::ranges::transform(actors, std::back_inserter(units), [](ActorId id) { return Unit{id}; });
   }
+  /// Nothing that these actors do depends on which slot a connection has, so `check` may number them anew. That says
+  /// nothing of an actor that is placed later, which takes it back.
+  void interchangeable_connections() { has_interchangeable_connections_ = true; }
   /// The run begins in one of `count` ways, the same for all actors: see `Start::variant`.
   void set_variants(std::uint16_t count) { variants_ = count; }
   /// A simulation ends after this many handler calls.
@@ -273,6 +277,7 @@ class System {
   [[nodiscard]] std::span<const Monitor> monitors() const { return monitors_; }
   [[nodiscard]] std::span<const Constraint> constraints() const { return constraints_; }
   [[nodiscard]] std::span<const std::vector<Unit>> symmetries() const { return symmetries_; }
+  [[nodiscard]] bool has_interchangeable_connections() const { return has_interchangeable_connections_; }
   [[nodiscard]] std::span<const Operation> operations() const { return operations_; }
   /// Null if this system has nothing that the point could act on.
   [[nodiscard]] const Operation* operation_of(const FaultPoint& point) const {
@@ -321,6 +326,7 @@ class System {
   std::uint16_t variants_ = 1;
   std::optional<std::uint64_t> event_limit_;
   std::optional<Duration> failover_time_;
+  bool has_interchangeable_connections_ = false;
   bool is_served_ = false;
   bool has_virtual_time_ = false;
   bool checks_progress_ = false;

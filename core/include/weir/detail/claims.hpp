@@ -43,8 +43,17 @@ class Claims {
   [[nodiscard]] ClaimSet broken_by(const Truths& truths) const {
     return of_kind(Claim::Kind::invariant) & ~truths.conditions;
   }
-  [[nodiscard]] ClaimSet exercised_by(const Truths& truths) const {
-    return of_kind(Claim::Kind::invariant) | truths.triggers | (truths.conditions & ~of_kind(Claim::Kind::leads_to));
+  /// In a search. If it does not follow the state further, a trigger there shows nothing.
+  [[nodiscard]] ClaimSet exercised_by(const Truths& truths, bool is_followed) const {
+    const ClaimSet raised = truths.triggers | (truths.conditions & of_kind(Claim::Kind::eventually));
+    return exercised_at_once(truths) | (is_followed ? raised : 0);
+  }
+  /// A simulation can be cut off after a trigger, so there a claim of liveness counts only once it is met.
+  [[nodiscard]] static ClaimSet met_by(ClaimSet owed, const Truths& truths) {
+    return (owed | truths.triggers) & truths.conditions;
+  }
+  [[nodiscard]] ClaimSet exercised_at_once(const Truths& truths) const {
+    return of_kind(Claim::Kind::invariant) | (truths.conditions & of_kind(Claim::Kind::sometimes));
   }
 
   // Each is about the first of the set.

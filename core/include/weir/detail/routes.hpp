@@ -37,6 +37,10 @@ class RouteTable {
   std::vector<System::Route> routes_;
 };
 
+/// For each route, whether it may lose a message at no cost to any budget, until faults stop. A set may if any fault
+/// is allowed.
+std::vector<bool> lossy_routes(const RouteTable& routes, const FaultRules& rules);
+
 /// A partition: `side` against all other nodes.
 struct Cut {
   std::vector<ActorId> side;

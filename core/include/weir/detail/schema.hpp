@@ -3,14 +3,18 @@
 #pragma once
 
 #include <boost/describe/enum_to_string.hpp>
+#include <functional>
 #include <iterator>
 #include <weir/detail/description.hpp>
 #include <weir/detail/encode.hpp>
 
 namespace weir::detail {
 
-/// The new id of each actor, indexed by its old id.
-using Renaming = std::span<const ActorId>;
+struct Renaming {
+  std::span<const ActorId> actors;  ///< The new id of each, indexed by its old id. Empty if all keep theirs.
+  /// Gives the new slot of each connection, in the order in which they stand. Null if all keep theirs.
+  const std::function<std::uint16_t(ConnectionId)>* slot_of = nullptr;
+};
 
 struct Schema;
 

@@ -79,6 +79,8 @@ BOOST_DESCRIBE_STRUCT(ConnectionCell, (), (opener, acceptor, accepted, broken))
 struct BudgetCell {
   std::vector<std::uint32_t> left;  ///< By fault rule; the last is for early timeouts.
   bool healed = false;
+
+  [[nodiscard]] BudgetCell once_healed() const { return {std::vector<std::uint32_t>(left.size()), true}; }
 };
 BOOST_DESCRIBE_STRUCT(BudgetCell, (), (left, healed))
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include <iosfwd>
+#include <filesystem>
 #include <weir/detail/steps.hpp>
 
 namespace weir {
@@ -10,13 +10,26 @@ struct CheckProgress {
   std::uint64_t queued = 0;
   std::uint64_t depth = 0;
   std::uint64_t memory_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+  std::uint64_t resumed_states = 0;            ///< Of the states, those that an earlier process had found.
+  std::optional<std::uint64_t> swept_percent;  ///< Once all states are found, and loops are being sought.
 };
+
+/// Where a search keeps its checkpoint, and what does not fit in memory.
+struct CheckStorage {
+  std::filesystem::path file;
+  std::optional<std::uint64_t> max_bytes;  ///< Absent: half of what the disk has free.
+  std::chrono::milliseconds checkpoint_interval = std::chrono::seconds(1);
+  std::optional<std::uint64_t> max_states_in_memory;  ///< Absent: as many as fit.
+};
+
+class Ranks;
 
 struct CheckOptions {
   unsigned jobs = 1;
-  bool exact = false;     ///< Store whole states, not fingerprints.
+  bool lossy = false;     ///< Know a state by its hash, which another might share.
   bool symmetry = false;  ///< Merge states that differ only by a swap of interchangeable actors.
-  bool reduction = true;  ///< Take two steps that commute in one order only.
+  bool reduction = true;  ///< Leave out the steps and states that cannot change the verdict.
   /// Find a shortest way to this probe. The search then includes the observers that have state.
   const Probe* witness = nullptr;
   Deadline deadline;
@@ -26,6 +39,10 @@ struct CheckOptions {
   std::function<void(std::span<const Value>)> on_state;
   /// Ends the search after the level that passes this count, which is the same on every machine.
   std::optional<std::uint64_t> max_states;
+  /// All that decides the search, the program too. Ranks must agree on it, and a checkpoint of another is written over.
+  std::string identity;
+  std::optional<CheckStorage> storage;  ///< Absent: it stays in memory.
+  Ranks* ranks = nullptr;               ///< Null if this process is alone. Otherwise each gets the whole result.
 };
 
 /// The steps that the bounds kept the search from taking.
@@ -52,7 +69,14 @@ struct CheckResult {
   std::uint64_t depth = 0;        ///< Every run of up to this many steps is covered.
   std::uint64_t dead_ends = 0;    ///< States with no step at all.
   CutOffs cut_off;
+  // Each of these three is a sum over the ranks.
   std::uint64_t peak_memory_bytes = 0;
+  std::uint64_t disk_bytes = 0;
+  std::uint64_t traffic_bytes = 0;
+  unsigned ranks = 1;
+  bool has_spilled = false;
+  bool can_be_resumed = false;  ///< It has not ended, and has left a checkpoint.
+  std::uint64_t resumed_states = 0;
 
   /// Counts of steps that exercised each property and reached each probe.
   Tally tally;
@@ -65,11 +89,11 @@ struct CheckResult {
   /// Reductions that did not apply, and where the states of an unfinished search come from.
   std::vector<std::string> notes;
 
-  /// An upper bound on the chance that two states shared a fingerprint; 0 for an exact search.
+  /// An upper bound on the chance that two states shared a hash; 0 unless the search was lossy.
   double collision_chance = 0;
 };
 
-/// Explores every interleaving within the bounds, breadth first, in this process. A rule's `count` is its budget.
+/// Explores every interleaving within the bounds, breadth first. A rule's `count` is its budget.
 CheckResult check(const System& system, const FaultRules& rules, const Bounds& bounds, const CheckOptions& options);
 
 /// The same for the system of an experiment made with Driver::checker. A pass that shows nothing is inconclusive.

@@ -50,6 +50,9 @@ class Layout {
   [[nodiscard]] std::optional<Cell> disk(ActorId id) const { return find({CellKind::disk, system_->node_of(id)}); }
   /// A connection route's slots follow its first cell.
   [[nodiscard]] Cell route(std::uint32_t index) const { return route_cells_[index]; }
+  [[nodiscard]] bool is_link(Cell cell) const {
+    return cell < size() && (names_[cell].kind == CellKind::connection || names_[cell].kind == CellKind::datagrams);
+  }
   [[nodiscard]] std::optional<Cell> budget() const { return budget_; }
   [[nodiscard]] std::optional<Cell> work() const { return work_; }
   [[nodiscard]] std::optional<Cell> cuts() const { return cuts_; }
@@ -62,6 +65,9 @@ class Layout {
   [[nodiscard]] const Link& link(const CellName& name) const {
     return routes_[routes_.find(name.first, name.second, false)].link;
   }
+  [[nodiscard]] bool is_lossy(std::uint32_t route) const { return is_lossy_[route]; }
+  /// Whether some actor takes a message only when it is ready for it.
+  [[nodiscard]] bool has_guards() const;
   /// Whether no run could tell if this actor's cell were synced as soon as it is stored.
   [[nodiscard]] bool stores_at_once(ActorId actor) const;
 
@@ -93,6 +99,7 @@ class Layout {
   const FaultRules* rules_;
   Bounds bounds_;
   RouteTable routes_;
+  std::vector<bool> is_lossy_;
   Claims claims_;
   std::vector<CellName> names_;
   std::map<CellName, Cell> cells_;

@@ -9,6 +9,8 @@ namespace weir::tools {
 constexpr int shard_version = 2;
 constexpr int progress_version = 1;
 
+/// What one build passed says nothing of another, whose protocol may have changed.
+const std::string& digest_of_program();
 /// What the scenario means to a simulation, without the places where it was said.
 Json scenario_json(const Scenario& scenario);
 /// The stem with a hash of the plan, so that campaigns can share a folder.

@@ -22,6 +22,8 @@ constexpr std::uint64_t max_shards = 1'000'000;
 
 /// "I/N"; or "auto" and "auto/N", which ask the environment. Throws InputError.
 Shard parse_shard(const Sourced& text);
+/// Its rank among several that mpirun or srun started together, or else 0 of 1.
+Shard place_in_launch();
 Flag shard_flag(std::optional<Shard>& shard);
 
 }  // namespace weir::tools

@@ -2,12 +2,15 @@
 
 #include <weir/detail/layout.hpp>
 
-#include "interner.hpp"
+#include "store/interner.hpp"
 
 namespace weir::detail {
 
 /// Why the system's interchangeable actors cannot be merged; empty if they can.
 std::string why_not_symmetric(const Layout& layout);
+
+/// Gives all interchangeable units the names of one.
+std::vector<ActorId> all_alike(const System& system);
 
 /// Every order of the interchangeable units but their own. Empty if there are over `max_renamings`.
 std::vector<std::vector<ActorId>> renamings_of(const System& system);
@@ -20,23 +23,22 @@ class Symmetry {
  public:
   Symmetry(const Layout& layout, Interner& interner);
 
-  void canonicalise(State& state, Fingerprint& fingerprint);
+  /// Gives the cells that it changes.
+  CellMask canonicalise(Id* row);
 
  private:
-  struct Image {
-    Id id;
-    Fingerprint delta;
-  };
   /// The exchange of two units, with what it has made of each value so far.
   struct Swap {
     std::vector<ActorId> renaming;
     std::vector<Cell> cell_to;
-    std::vector<std::vector<std::optional<Image>>> images;
+    ValueNotes<Id> images;
   };
   struct Group {
     std::vector<std::vector<Swap>> swaps;          ///< swaps[j][i], for i < j.
     std::vector<std::vector<ActorId>> viewpoints;  ///< For each unit: it as the first, all others alike.
-    std::vector<std::vector<Words>> signatures;    ///< By cell and id: what it adds for each unit.
+    ValueNotes<Words> signatures;                  ///< What a value adds for each unit.
+    State summed;                                  ///< The last state, whose signatures are `sums`.
+    Words sums;
   };
   struct Tie {
     Group* group;
@@ -44,16 +46,19 @@ class Symmetry {
     std::size_t size;
   };
 
-  void apply(Swap& swap, State& state, Fingerprint& fingerprint);
+  void apply(Swap& swap, State& state);
+  void sum_signatures(Group& group, const State& state);
   const Words& signature(Group& group, Cell cell, Id id);
-  void sort_units(Group& group, State& state, Fingerprint& fingerprint);
-  void try_orders(std::size_t tie, std::size_t size, State& state, Fingerprint& fingerprint);
+  void sort_units(Group& group, State& state);
+  void try_orders(std::size_t tie, std::size_t size, State& state);
 
   const Layout* layout_;
   Interner* interner_;
   std::vector<Group> groups_;
   std::vector<Tie> ties_;
+  State state_;
   State scratch_;
+  Words sums_;
   State best_;
   Fingerprint best_print_ = 0;
 };

@@ -24,19 +24,19 @@ std::vector<ActorId> exchange_of(const System& system, const Unit& one, const Un
   return renaming;
 }
 
-CellName renamed(CellName name, Renaming renaming) {
-  rename(&name.first, schema_of<ActorId>, renaming);
-  rename(&name.second, schema_of<ActorId>, renaming);
+CellName renamed(CellName name, std::span<const ActorId> renaming) {
+  rename(&name.first, schema_of<ActorId>, {renaming});
+  rename(&name.second, schema_of<ActorId>, {renaming});
   return name;
 }
 
-Value renamed(Value value, Renaming renaming) {
-  value.rename(renaming);
+Value renamed(Value value, std::span<const ActorId> renaming) {
+  value.rename({renaming});
   return value;
 }
 
 // What the exchange would change that is fixed before the search starts.
-std::string asymmetry(const Layout& layout, Renaming renaming) {
+std::string asymmetry(const Layout& layout, std::span<const ActorId> renaming) {
   const System& system = layout.system();
   for (Cell cell = 0; cell < layout.size(); ++cell) {
     const CellName& name = layout.name(cell);
@@ -71,6 +71,16 @@ std::string asymmetry(const Layout& layout, Renaming renaming) {
 }
 
 }  // namespace
+
+std::vector<ActorId> all_alike(const System& system) {
+  std::vector<ActorId> renaming = identity(system);
+  for (const std::vector<Unit>& units : system.symmetries()) {
+    for (const Unit& unit : units) {
+      map_unit(renaming, unit, units.back());
+    }
+  }
+  return renaming;
+}
 
 std::vector<std::vector<ActorId>> renamings_of(const System& system) {
   std::vector<std::vector<ActorId>> all{identity(system)};
@@ -107,6 +117,9 @@ std::string why_not_symmetric(const Layout& layout) {
       }
     }
   }
+  if (any && layout.bounds().late_links != unlimited) {
+    return "the bound on late links puts the actors' links in an order";
+  }
   if (any && layout.has_predicates() && renamings_of(layout.system()).empty()) {
     return fmt::format("each predicate would have to be tried on over {} orders of the actors", max_renamings);
   }
@@ -116,22 +129,15 @@ std::string why_not_symmetric(const Layout& layout) {
 Symmetry::Symmetry(const Layout& layout, Interner& interner)
     : layout_(&layout), interner_(&interner), scratch_(layout.size()) {
   const System& system = layout.system();
-  std::vector<ActorId> all_alike = identity(system);
   for (const std::vector<Unit>& units : system.symmetries()) {
-    for (const Unit& unit : units) {
-      map_unit(all_alike, unit, units.back());
-    }
-  }
-  for (const std::vector<Unit>& units : system.symmetries()) {
-    Group& group = groups_.emplace_back();
-    group.signatures.resize(layout.size());
+    Group& group =
+        groups_.emplace_back(Group{.signatures = ValueNotes<Words>(layout.size()), .sums = Words(units.size())});
     for (std::size_t later = 0; later < units.size(); ++later) {
-      map_unit(group.viewpoints.emplace_back(all_alike), units[later], units.front());
+      map_unit(group.viewpoints.emplace_back(all_alike(system)), units[later], units.front());
       group.swaps.emplace_back();
       for (std::size_t earlier = 0; earlier < later; ++earlier) {
-        Swap& swap = group.swaps.back().emplace_back();
-        swap.renaming = exchange_of(system, units[earlier], units[later]);
-        swap.images.resize(layout.size());
+        Swap& swap = group.swaps.back().emplace_back(
+            Swap{exchange_of(system, units[earlier], units[later]), {}, ValueNotes<Id>(layout.size())});
         for (Cell cell = 0; cell < layout.size(); ++cell) {
           swap.cell_to.push_back(layout.find(renamed(layout.name(cell), swap.renaming)).value_or(cell));
         }
@@ -140,55 +146,61 @@ Symmetry::Symmetry(const Layout& layout, Interner& interner)
   }
 }
 
-void Symmetry::apply(Swap& swap, State& state, Fingerprint& fingerprint) {
+void Symmetry::apply(Swap& swap, State& state) {
   for (Cell cell = 0; cell < state.size(); ++cell) {
-    auto& images = swap.images[cell];
-    images.resize(std::max<std::size_t>(images.size(), state[cell] + 1));
-    std::optional<Image>& image = images[state[cell]];
-    if (!image) {
-      const Interned moved =
-          interner_->intern(swap.cell_to[cell], renamed(interner_->value(cell, state[cell]), swap.renaming));
-      image = Image{moved.id, moved.key ^ interner_->key(cell, state[cell])};
-    }
-    scratch_[swap.cell_to[cell]] = image->id;
-    fingerprint ^= image->delta;
+    scratch_[swap.cell_to[cell]] = swap.images.get(cell, state[cell], [&] {
+      return interner_->intern(swap.cell_to[cell], renamed(interner_->value(cell, state[cell]), swap.renaming));
+    });
   }
   state.swap(scratch_);
 }
 
 const Words& Symmetry::signature(Group& group, Cell cell, Id id) {
-  auto& known = group.signatures[cell];
-  known.resize(std::max<std::size_t>(known.size(), id + 1));
-  for (std::size_t unit = known[id].size(); unit < group.viewpoints.size(); ++unit) {
-    const CellName name = renamed(layout_->name(cell), group.viewpoints[unit]);
-    Digester digester{renamed(interner_->value(cell, id), group.viewpoints[unit]).view().digest()};
-    encode(std::array<std::uint32_t, 4>{static_cast<std::uint32_t>(name.kind), name.first.index, name.second.index,
-                                        name.index},
-           digester);
-    known[id].push_back(scramble(digester.digest));
-  }
-  return known[id];
+  return group.signatures.get(cell, id, [&] {
+    Words by_unit;
+    by_unit.reserve(group.viewpoints.size());
+    for (const std::vector<ActorId>& viewpoint : group.viewpoints) {
+      const CellName name = renamed(layout_->name(cell), viewpoint);
+      Digester digester{renamed(interner_->value(cell, id), viewpoint).view().digest()};
+      encode(std::array<std::uint32_t, 4>{static_cast<std::uint32_t>(name.kind), name.first.index, name.second.index,
+                                          name.index},
+             digester);
+      by_unit.push_back(scramble(digester.digest));
+    }
+    return by_unit;
+  });
 }
 
-void Symmetry::sort_units(Group& group, State& state, Fingerprint& fingerprint) {
-  Words sums(group.viewpoints.size());
+// One state is mostly like the last.
+void Symmetry::sum_signatures(Group& group, const State& state) {
   for (Cell cell = 0; cell < state.size(); ++cell) {
-    std::ranges::transform(sums, signature(group, cell, state[cell]), sums.begin(), std::plus{});
+    if (!group.summed.empty() && group.summed[cell] == state[cell]) {
+      continue;
+    }
+    std::ranges::transform(group.sums, signature(group, cell, state[cell]), group.sums.begin(), std::plus{});
+    if (!group.summed.empty()) {
+      std::ranges::transform(group.sums, signature(group, cell, group.summed[cell]), group.sums.begin(), std::minus{});
+    }
   }
+  group.summed = state;
+}
+
+void Symmetry::sort_units(Group& group, State& state) {
+  sum_signatures(group, state);
+  Words& sums = sums_ = group.sums;
   for (std::size_t place = 0; place < sums.size(); ++place) {
     const auto rest = std::span(sums).subspan(place);
     if (const std::size_t least = place + static_cast<std::size_t>(std::ranges::min_element(rest) - rest.begin());
         least != place) {
       std::swap(sums[place], sums[least]);
-      apply(group.swaps[least][place], state, fingerprint);
+      apply(group.swaps[least][place], state);
     }
   }
   for (std::size_t first = 0, end = 1; first < sums.size(); first = end++) {
     bool are_identical = true;
     for (; end < sums.size() && sums[end] == sums[first]; ++end) {
       best_ = state;
-      Fingerprint ignored = 0;
-      apply(group.swaps[end][first], best_, ignored);
+      apply(group.swaps[end][first], best_);
       are_identical = are_identical && best_ == state;
     }
     if (!are_identical) {
@@ -198,38 +210,38 @@ void Symmetry::sort_units(Group& group, State& state, Fingerprint& fingerprint) 
 }
 
 // Every order of the tie's first `size` units, and for each of them every order of the later ties.
-void Symmetry::try_orders(std::size_t tie, std::size_t size, State& state, Fingerprint& fingerprint) {
+void Symmetry::try_orders(std::size_t tie, std::size_t size, State& state) {
   if (size <= 1) {
     if (tie + 1 < ties_.size()) {
-      try_orders(tie + 1, ties_[tie + 1].size, state, fingerprint);
-    } else if (fingerprint < best_print_) {
+      try_orders(tie + 1, ties_[tie + 1].size, state);
+    } else if (const Fingerprint fingerprint = interner_->fingerprint(state.data()); fingerprint < best_print_) {
       best_ = state;
       best_print_ = fingerprint;
     }
     return;
   }
   const std::size_t last = ties_[tie].first + size - 1;
-  try_orders(tie, size - 1, state, fingerprint);
+  try_orders(tie, size - 1, state);
   for (std::size_t other = ties_[tie].first; other < last; ++other) {
     Swap& swap = ties_[tie].group->swaps[last][other];
-    apply(swap, state, fingerprint);
-    try_orders(tie, size - 1, state, fingerprint);
-    apply(swap, state, fingerprint);
+    apply(swap, state);
+    try_orders(tie, size - 1, state);
+    apply(swap, state);
   }
 }
 
-void Symmetry::canonicalise(State& state, Fingerprint& fingerprint) {
+CellMask Symmetry::canonicalise(Id* row) {
+  state_.assign(row, row + layout_->size());
   ties_.clear();
   for (Group& group : groups_) {
-    sort_units(group, state, fingerprint);
+    sort_units(group, state_);
   }
   if (!ties_.empty()) {
-    best_ = state;
-    best_print_ = fingerprint;
-    try_orders(0, ties_[0].size, state, fingerprint);
-    state = best_;
-    fingerprint = best_print_;
+    best_ = state_;
+    best_print_ = interner_->fingerprint(state_.data());
+    try_orders(0, ties_[0].size, state_);
   }
+  return move_to({row, layout_->size()}, (ties_.empty() ? state_ : best_).data());
 }
 
 }  // namespace weir::detail

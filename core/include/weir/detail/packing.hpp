@@ -1,4 +1,4 @@
-// Carries a result from a worker process to its parent. Both are one program, so the format needs no version.
+// Carries a value from one process to another. Both are one program, so the format needs no version.
 #pragma once
 
 #include <boost/pfr/core.hpp>
