@@ -132,12 +132,40 @@ differential() {
   done
 }
 
+reach() {
+  cp "$protocols"/*/scenarios/check-*-large.toml .
+  for name in replication group transactions recovery; do
+    check_row "check-$name-large.toml"
+  done
+  check_row check-streams-large.toml --symmetry
+  check_row "$protocols/kafka/scenarios/check-replication.toml" --limit crash=2@broker
+}
+
+# What each reduction, the disk and a second rank cost or save.
+states() {
+  cp "$protocols"/kafka/scenarios/check-replication.toml "$protocols"/pulsar/scenarios/check-recovery.toml .
+  local two_streams="zerobus --set streams=2 --set records=1"
+  for search in zerobus "$two_streams" check-replication.toml check-recovery.toml; do
+    check_row $search --no-reduction
+    check_row $search
+  done
+  check_row $two_streams --symmetry
+  for way in "" --lossy "--max-memory 50MB"; do
+    check_row zerobus --set streams=2 --set records=1 --set stream_type=persistent --no-reduction $way
+  done
+  for search in "$two_streams" check-replication.toml check-recovery.toml; do
+    measure one "$build/weir" check $search --jobs 1
+    measure two mpirun --allow-run-as-root -n 2 "$build/weir" check $search --jobs 1 --json
+    echo "| \`$search\` | $(tail -qn 1 one two | awk '{ printf "%s s | ", $1 }')$(($(key traffic_bytes) / $(key states))) bytes |"
+  done
+}
+
 bugs() {
   "$build/weir_bench_bugs" >medians
   grep -v '^#' medians | while read -r protocol bug breaks source usual uniform; do
     measure times "$build/weir" run "$protocol" --bug "$bug" --time 30s --json
     row="| $protocol | [\`$bug\`]($source) | \`$breaks\` | $(key steps) | $usual | $uniform | $(tail -n 1 times | cut -d' ' -f1)"
-    measure times "$build/weir" check "$protocol" --bug "$bug" --time 3s --json
+    measure times "$build/weir" check "$protocol" --bug "$bug" --time 3s --max-disk none --json
     echo "$row | $([[ $(key verdict) == fail ]] && key steps) |"
   done
   grep '^#' medians
@@ -184,11 +212,11 @@ histories() {
   done
 }
 
-(($#)) || set -- simulator checker stateright zerobus kafka pulsar differential histories bugs
+(($#)) || set -- simulator checker stateright states zerobus kafka pulsar differential reach histories bugs
 for table; do
   echo "== $table"
   case $table in
-  simulator | checker | stateright | zerobus | kafka | pulsar | differential | histories | bugs) "$table" ;;
+  simulator | checker | stateright | states | zerobus | kafka | pulsar | differential | reach | histories | bugs) "$table" ;;
   *) echo "no such table: $table" >&2 && exit 2 ;;
   esac
 done
