@@ -1,5 +1,7 @@
 #include "delayed_fetches.hpp"
 
+#include "client_order.hpp"
+
 namespace weir::kafka {
 namespace {
 
@@ -129,8 +131,7 @@ void DelayedFetches::answer_or_hold(Context& ctx, const ReplicaManager& manager,
     respond(ctx, manager, ctx.connection(), fetch);
     return;
   }
-  const auto client_of = [](const Waiting& one) { return one.connection.opener; };
-  waiting.insert(std::ranges::upper_bound(waiting, ctx.connection().opener, {}, client_of), {ctx.connection(), fetch});
+  waiting.insert(place_among(ctx, waiting), {ctx.connection(), fetch});
   ctx.backstop(std::max(fetch.max_wait, Duration{}), FetchWaitOver{ctx.connection()});
 }
 

@@ -1,5 +1,7 @@
 #include "delayed_produces.hpp"
 
+#include "client_order.hpp"
+
 namespace weir::kafka {
 namespace {
 
@@ -160,9 +162,7 @@ void DelayedProduces::add(Context& ctx, const Produce& request) {
   }
   ProduceSession* session = find_by(sessions, &ProduceSession::connection, ctx.connection());
   if (session == nullptr) {
-    const auto client_of = [](const ProduceSession& one) { return one.connection.opener; };
-    session = &*sessions.insert(std::ranges::upper_bound(sessions, ctx.connection().opener, {}, client_of),
-                                {ctx.connection()});
+    session = &*sessions.insert(place_among(ctx, sessions), {ctx.connection()});
   }
   session->requests.push_back(request);
 }
