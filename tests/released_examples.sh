@@ -20,7 +20,7 @@ cmake --build build --parallel "$(nproc)" --target batching ingest client_adapte
 
 export TSAN_OPTIONS=halt_on_error=1
 build/batching run batching --seeds 100 --jobs 3
-# A level of under 200 states gets one thread, so this search has to be wide.
+# A level of under 2,000 states gets one thread, so this search has to be wide.
 build/batching check batching --set records=16 --set batch_size=16 --faults crash,restart --limit crash=10 \
   --limit restart=10 --jobs 3
 # More jobs than seeds, so that several cells run at once.

@@ -30,7 +30,9 @@ for command in "${commands[@]}"; do
       "$weir" $command --jobs "$jobs" --json --out "$out" >"$out/whole" || status=$?
       ((status <= 1)) || { echo "$weir $command exited with $status" && exit 1; }
       # A failure file's name has a hash of its contents, so those are compared too.
-      grep -Ev '"(replay|peak_memory_bytes)"' "$out/whole" >"$out/report"
+      # Of the steps taken and those pruned, only the sum is promised.
+      grep -Ev '"(replay|peak_memory_bytes|disk_bytes)"' "$out/whole" |
+        awk '/^  "(transitions|pruned)":/ { steps += $2; next } 1; END { print "steps:", steps + 0 }' >"$out/report"
       [[ -e $out/expected ]] || cp "$out/report" "$out/expected"
       diff "$out/expected" "$out/report" || { echo "$weir $command --jobs $jobs differs from $1" && exit 1; }
     done
