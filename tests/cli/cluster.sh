@@ -39,7 +39,11 @@ mpirun)
   done
   ranks=(mpirun --allow-run-as-root --oversubscribe -n 3)
   for search in "zerobus --set records=2" "zerobus --bug close-signal-extends-pause"; do
-    cmp <("${ranks[@]}" "$weir" check $search --json 2>/dev/null | findings) <("$weir" check $search --json | findings)
+    "${ranks[@]}" "$weir" check $search --json >shared.json 2>/dev/null || (($? == 1))
+    "$weir" check $search --json >alone.json || (($? == 1))
+    grep -q '"ranks": 3' shared.json
+    findings <shared.json >shared
+    findings <alone.json | cmp shared
   done
   refused 2 "different searches" "${ranks[@]}" sh -c "$weir"' check two-phase --set managers=$((2 + OMPI_COMM_WORLD_RANK))'
   (($("${ranks[@]}" "$weir" check two-phase --alone | grep -c PASS) == 3))
