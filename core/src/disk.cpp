@@ -83,13 +83,17 @@ Position Disk::end(LogId log) const {
   return found == logs.end() ? Position{} : found->second.end();
 }
 
-const Value& Disk::read(LogId log, Position position) const {
+const Value& Disk::read(LogId log, Position position, CopyListener& listener) const {
   const auto found = logs.find(log);
   if (found == logs.end() || position >= found->second.end()) {
     throw ModelError(
         fmt::format("read at position {} of log {}, which ends at {}", position.value, log.value, end(log).value));
   }
-  return found->second.entries[position.value].data;
+  const Value& data = found->second.entries[position.value].data;
+  if (!data) {
+    listener.on_forgotten_entry();
+  }
+  return data;
 }
 
 std::int64_t Disk::records_of_latest_sync() const {
@@ -124,6 +128,9 @@ void Disk::truncate(LogId log, Position end, CopyListener& listener) {
   }
   Log& target = found->second;
   while (target.end() > end) {
+    if (!target.entries.back().data) {
+      listener.on_forgotten_entry();
+    }
     announce(*this, log, target, target.end() - 1, CopyState::gone, listener);
     target.entries.pop_back();
   }
@@ -151,6 +158,12 @@ PendingSync Disk::complete_oldest_sync(CopyListener& listener) {
     cells[sync.actor] = std::move(sync.stored);
   }
   return sync;
+}
+
+void Disk::forget_synced_entries() {
+  for (auto& [id, log] : logs) {
+    std::fill_n(log.entries.begin(), log.synced.value, LogEntry{});
+  }
 }
 
 bool Disk::suffer(FaultKind kind, const std::function<std::uint32_t(std::uint32_t)>& lost, CopyListener& listener) {

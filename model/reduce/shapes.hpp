@@ -12,7 +12,6 @@ struct Mirrors {
   bool of_slots = false;
 
   [[nodiscard]] bool any() const { return of_actors || of_slots; }
-  Mirrors operator|(Mirrors other) const { return {of_actors || other.of_actors, of_slots || other.of_slots}; }
 };
 
 /// A hash of a value and its cell that none of those renamings changes. Other values may have it too.

@@ -36,29 +36,35 @@ std::size_t meet(Ranks& ranks, const CheckOptions& options) {
 
 class Checker {
  public:
-  Checker(const Layout& layout, const CheckOptions& options, Mirrors refuted = {})
-      : layout_(&layout),
+  Checker(const System& system, const FaultRules& rules, const Bounds& bounds, const CheckOptions& options,
+          Guesses refuted)
+      : layout_(system, rules, bounds, {options.witness != nullptr, options.reduction && !refuted.unread_logs}),
         options_(&options),
         ranks_(options.ranks != nullptr ? options.ranks : &alone_),
         limits_(options, meet(*ranks_, options)),
-        memo_(layout, options.lossy),
-        mode_(choose_mode(layout, options, refuted, result_.notes)) {}
+        memo_(layout_, options.lossy),
+        mode_(choose_mode(layout_, options, refuted, result_.notes)) {}
 
-  /// Or else the renamings without which it has to be done again.
-  std::variant<CheckResult, Mirrors> run() {
+  /// Or else the guesses without which it has to be done again.
+  std::variant<CheckResult, Guesses> run() {
     Search search(memo_, *options_, mode_, *ranks_, limits_);
     result_.complete = search.run();
-    if (search.false_mirrors().any()) {
+    if (search.refuted().any()) {
       search.close(result_, true);
-      return search.false_mirrors();
+      return search.refuted();
     }
     const SearchCounts counts = search.counts();
     report(counts, search.depth());
     keep_examples(search, counts);
     if (counts.violation) {
       keep_counterexample(search, *counts.violation);
-    } else if (result_.complete && layout_->judges_liveness()) {
+    } else if (result_.complete && layout_.judges_liveness()) {
       judge_loops(search, counts.healed);
+    }
+    // The study of loops may have run handlers too.
+    if (std::ranges::max(ranks_->gather(int{layout_.has_missed_entry()})) > 0) {
+      search.close(result_, true);
+      return Guesses{.unread_logs = true};
     }
     search.close(result_, result_.complete || result_.violation);
     if (!limits_.reached()) {
@@ -69,14 +75,14 @@ class Checker {
   }
 
   /// Gives the same, if there are any.
-  Mirrors provoke(std::vector<Fingerprint> places, const std::function<void(const Path&)>& announce) {
-    const Fingerprint blank = memo_.interner().fingerprint(State(layout_->size()).data());
+  Guesses provoke(std::vector<Fingerprint> places, const std::function<void(const Path&)>& announce) {
+    const Fingerprint blank = memo_.interner().fingerprint(State(layout_.size()).data());
     std::vector<std::vector<Ordinal>> ways(std::erase(places, blank));
     if (!places.empty()) {
       Search search(memo_, *options_, mode_, *ranks_, limits_, places);
       search.run();
-      if (search.false_mirrors().any()) {
-        return search.false_mirrors();
+      if (search.refuted().any()) {
+        return search.refuted();
       }
       std::vector<Discovery> found = search.counts().places;
       std::ranges::sort(found, std::greater{}, &Discovery::length);
@@ -133,9 +139,8 @@ class Checker {
 
   [[nodiscard]] std::string name_of_claim(ClaimSet claim) const {
     const auto index = static_cast<std::size_t>(std::countr_zero(claim));
-    return std::string(claim == progress_claim
-                           ? progress_property
-                           : layout_->system().monitors()[layout_->claims().monitor_of(index)].name);
+    return std::string(claim == progress_claim ? progress_property
+                                               : layout_.system().monitors()[layout_.claims().monitor_of(index)].name);
   }
 
   void judge_loops(Search& search, std::uint64_t healed_states) {
@@ -145,7 +150,7 @@ class Checker {
       result_.complete = false;
       return;
     }
-    if (layout_->judges_progress()) {
+    if (layout_.judges_progress()) {
       result_.tally.properties.back().exercised = healed_states;
     }
     if (found->loop) {
@@ -155,7 +160,7 @@ class Checker {
     } else if (memo_.gave_up_on_idleness) {
       result_.why_inconclusive =
           fmt::format("{} is undecided: keep-alives alone lead to more than {} states",
-                      layout_->judges_progress() ? progress_property : "liveness", max_idle_states);
+                      layout_.judges_progress() ? progress_property : "liveness", max_idle_states);
     } else if (const ClaimSet claim = std::bit_floor(found->undecided); claim != 0) {
       result_.why_inconclusive =
           fmt::format("{} is undecided: some states can reach a bound but never {}", name_of_claim(claim),
@@ -183,21 +188,21 @@ class Checker {
     result_.cut_off = counts.cut_off;
     result_.depth = depth;
     result_.left_out_observers =
-        layout_->monitors().size() + layout_->claims().size() < layout_->system().monitors().size();
+        layout_.monitors().size() + layout_.claims().size() < layout_.system().monitors().size();
     result_.tally = {
-        .runs = 1, .unfinished_runs = layout_->work() && counts.completions == 0 ? 1U : 0U, .probes = counts.probes};
+        .runs = 1, .unfinished_runs = layout_.work() && counts.completions == 0 ? 1U : 0U, .probes = counts.probes};
     result_.tally.probes[input_handled.index()] = memo_.has_seen_input ? 1 : 0;
-    const auto monitors = layout_->system().monitors();
+    const auto monitors = layout_.system().monitors();
     for (std::size_t index = 0; index < monitors.size(); ++index) {
       if (monitors[index].role != System::Role::observer) {
         result_.tally.properties.push_back(
             {monitors[index].name, index < counts.exercised.size() ? counts.exercised[index] : 0});
       }
     }
-    if (layout_->system().reports_assertions()) {
-      result_.tally.properties.push_back({assertion_property, layout_->has_asserted() ? 1U : 0U});
+    if (layout_.system().reports_assertions()) {
+      result_.tally.properties.push_back({assertion_property, layout_.has_asserted() ? 1U : 0U});
     }
-    if (layout_->system().checks_progress()) {
+    if (layout_.system().checks_progress()) {
       result_.tally.properties.push_back({progress_property, 0});
     }
     for (const std::optional<Discovery>& discovery : counts.witnesses) {
@@ -209,8 +214,8 @@ class Checker {
   }
 
   void conclude() {
-    for (std::size_t rule = fault_kinds.size(); rule < layout_->rules().size(); ++rule) {
-      if (!layout_->had_chance(rule)) {
+    for (std::size_t rule = fault_kinds.size(); rule < layout_.rules().size(); ++rule) {
+      if (!layout_.had_chance(rule)) {
         result_.idle_points.push_back(rule);
       }
     }
@@ -220,8 +225,8 @@ class Checker {
     }
     if (!result_.complete) {
       result_.why_inconclusive = limits_.reason();
-      std::ranges::move(growing_fields(*layout_, memo_.interner()), std::back_inserter(result_.notes));
-      std::ranges::move(census_of(*layout_, memo_.interner()), std::back_inserter(result_.notes));
+      std::ranges::move(growing_fields(layout_, memo_.interner()), std::back_inserter(result_.notes));
+      std::ranges::move(census_of(layout_, memo_.interner()), std::back_inserter(result_.notes));
     } else if (result_.why_inconclusive.empty() && result_.tally.unfinished_runs > 0) {
       result_.why_inconclusive = "no run within the bounds completed its work and its read-back";
     } else if (result_.states == 0) {
@@ -230,7 +235,7 @@ class Checker {
     result_.verdict = result_.why_inconclusive.empty() ? Verdict::pass : Verdict::inconclusive;
   }
 
-  const Layout* layout_;
+  Layout layout_;
   const CheckOptions* options_;
   Alone alone_;
   Ranks* ranks_;
@@ -244,16 +249,15 @@ class Checker {
 }  // namespace detail
 
 CheckResult check(const System& system, const FaultRules& rules, const Bounds& bounds, const CheckOptions& options) {
-  const detail::Layout layout(system, rules, bounds, options.witness != nullptr);
   CheckOptions attempt = options;
-  for (detail::Mirrors refuted;;) {
-    auto outcome = detail::Checker(layout, attempt, refuted).run();
+  for (detail::Guesses refuted;;) {
+    auto outcome = detail::Checker(system, rules, bounds, attempt, refuted).run();
     if (CheckResult* const result = std::get_if<CheckResult>(&outcome)) {
       return std::move(*result);
     }
-    refuted = refuted | std::get<detail::Mirrors>(outcome);
+    refuted = refuted | std::get<detail::Guesses>(outcome);
     // Each attempt has its own checkpoint.
-    const std::string without = fmt::format("{:d}{:d}", refuted.of_actors, refuted.of_slots);
+    const std::string without = fmt::format("{:d}{:d}{:d}", refuted.symmetry, refuted.slots, refuted.unread_logs);
     if (options.storage && attempt.storage) {
       attempt.storage->file = options.storage->file;
       attempt.storage->file.replace_extension(without + options.storage->file.extension().string());
@@ -263,9 +267,10 @@ CheckResult check(const System& system, const FaultRules& rules, const Bounds& b
 
 void provoke_crash(const Experiment& experiment, const System& system, const CheckOptions& options,
                    std::span<const std::uint64_t> places, const std::function<void(const Path&)>& announce) {
-  const detail::Layout layout(system, experiment.rules(), Bounds::of(experiment), options.witness != nullptr);
-  for (detail::Mirrors refuted, more{true}; more.any(); refuted = refuted | more) {
-    more = detail::Checker(layout, options, refuted).provoke({places.begin(), places.end()}, announce);
+  const FaultRules& rules = experiment.rules();
+  for (detail::Guesses refuted, more{true}; more.any(); refuted = refuted | more) {
+    more = detail::Checker(system, rules, Bounds::of(experiment), options, refuted)
+               .provoke({places.begin(), places.end()}, announce);
   }
 }
 

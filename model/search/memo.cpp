@@ -221,7 +221,7 @@ const Leaf& Memo::keep_step(Attempt& attempt, const Outcome& outcome) {
   leaf.posts = keep_all(outcome.posts);
   leaf.fairness = attempt.fairness;
   leaf.task = task;
-  leaf.only_heals = attempt.heals && attempt.written.size() == 1;
+  leaf.only_heals = attempt.only_heals;
   leaf.is_fault = attempt.fault_rule.has_value();
   leaf.completes = attempt.completes;
   std::vector<std::uint32_t> resets(attempt.resets.size());

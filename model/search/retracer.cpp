@@ -42,7 +42,7 @@ void Retracer::take_any(Ordinal ordinal) { take(nth(world_.steps(), ordinal)); }
 void Retracer::heal() {
   if (!world_.is_healed()) {
     std::vector<PlainStep> steps = world_.steps();
-    std::erase_if(steps, [&](const PlainStep& step) { return !step.heals || step.source != world_.layout->budget(); });
+    std::erase_if(steps, [](const PlainStep& step) { return !step.only_heals; });
     take(nth(std::move(steps), 0));
   }
 }

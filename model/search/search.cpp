@@ -104,22 +104,13 @@ Search::Outcome Search::compare_notes(bool has_level_ended) {
     std::uint64_t live_states = 0;
     std::uint64_t queued = 0;
     bool has_found = false;
-    Mirrors false_mirrors;
+    Guesses refuted;
     std::optional<std::string> torn_by;
   };
-  Notes own{inherited_.states, inherited_.states - inherited_.completions, frontier_.queued(),
-            inherited_.violation.has_value(), false_mirrors()};
-  std::size_t places = 0;
-  for (const auto& one : workers_) {
-    if (one) {
-      own.states += one->counts.states;
-      own.live_states += one->counts.states - one->counts.completions;
-      own.has_found = own.has_found || one->counts.violation;
-      places += one->counts.places.size();
-    }
-  }
-  own.has_found = own.has_found || (!places_.empty() && places == places_.size());
-  own.torn_by = is_torn_ ? std::optional(limits_->reason()) : std::nullopt;
+  const SearchCounts counts = own_counts();
+  const Notes own{counts.states,      counts.states - counts.completions,
+                  frontier_.queued(), counts.violation || (!places_.empty() && counts.places.size() == places_.size()),
+                  refuted(),          is_torn_ ? std::optional(limits_->reason()) : std::nullopt};
 
   Notes all;
   for (const Notes& notes : ranks_->gather(own)) {
@@ -128,8 +119,9 @@ Search::Outcome Search::compare_notes(bool has_level_ended) {
     all.queued += notes.queued;
     all.has_found = all.has_found || notes.has_found;
     all.torn_by = notes.torn_by ? notes.torn_by : all.torn_by;
-    is_lopsided_ = is_lopsided_ || notes.false_mirrors.of_actors;
-    do_slots_matter_ = do_slots_matter_ || notes.false_mirrors.of_slots;
+    is_lopsided_ = is_lopsided_ || notes.refuted.symmetry;
+    do_slots_matter_ = do_slots_matter_ || notes.refuted.slots;
+    notes.refuted.unread_logs ? layout_->note_forgotten_entry() : void();
   }
   states_ = all.states;
   queued_elsewhere_ = all.queued - own.queued;
@@ -137,7 +129,7 @@ Search::Outcome Search::compare_notes(bool has_level_ended) {
     is_torn_ = true;
     limits_->stop(*all.torn_by);
   }
-  if (is_torn_ || false_mirrors().any() || (has_level_ended && all.has_found)) {
+  if (is_torn_ || refuted().any() || (has_level_ended && all.has_found)) {
     return Outcome::cut_short;
   }
   if (!has_level_ended) {
@@ -178,18 +170,18 @@ CheckProgress Search::progress() const {
 
 std::optional<SweepFindings> Search::sweep(const Recurrence& recurrence) {
   visited_.table().drain([](std::span<const Key>) {});
-  std::atomic<std::size_t> taken = 0;
+  Tickets legs(frontier_.legs());
   const auto swept = [&] {
     CheckProgress figures = progress();
-    figures.swept_percent = 100 * std::min<std::size_t>(taken, frontier_.legs()) / frontier_.legs();
+    figures.swept_percent = legs.percent_taken();
     return figures;
   };
   std::vector<SweepFindings> by_job(workers_.size());
   constexpr std::size_t legs_worth_a_thread = 100;
   on_threads(std::min(workers_.size(), 1 + (frontier_.legs() / legs_worth_a_thread)), *limits_, [&](std::size_t job) {
     Sweep sweep(*memo_, recurrence, mode_, *limits_);
-    for (std::size_t index = taken++; index < frontier_.legs() && !limits_->poll(swept); index = taken++) {
-      const Frontier::Leg leg = frontier_.leg(index);
+    for (auto index = legs.take(); index && !limits_->poll(swept); index = legs.take()) {
+      const Frontier::Leg leg = frontier_.leg(*index);
       sweep.scan(leg, translation_of(leg.speaker));
     }
     by_job[job] = sweep.finish();

@@ -34,7 +34,7 @@ class Search {
   /// The ordinals of the steps to a state, from the start of all actors.
   [[nodiscard]] std::vector<Ordinal> path_to(StateNumber state) const;
   /// The renamings that have turned out to change what the system does. If there are any, the search is worth nothing.
-  [[nodiscard]] Mirrors false_mirrors() const { return {is_lopsided_, do_slots_matter_}; }
+  [[nodiscard]] Guesses refuted() const { return {is_lopsided_, do_slots_matter_, layout_->has_missed_entry()}; }
   /// Says what it has taken, and removes its checkpoint unless there is more to do.
   void close(CheckResult& result, bool has_ended);
 

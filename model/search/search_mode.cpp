@@ -18,7 +18,7 @@ std::string why_not_pruned(const Layout& layout, const SearchMode& mode) {
 
 }  // namespace
 
-SearchMode choose_mode(const Layout& layout, const CheckOptions& options, Mirrors refuted,
+SearchMode choose_mode(const Layout& layout, const CheckOptions& options, Guesses refuted,
                        std::vector<std::string>& notes) {
   const auto applies = [&](const std::string& subject, const std::string& why_not) {
     notes.insert(notes.end(), why_not.empty() ? 0 : 1, subject + why_not);
@@ -28,11 +28,12 @@ SearchMode choose_mode(const Layout& layout, const CheckOptions& options, Mirror
   mode.mirrors.of_actors =
       options.symmetry &&
       applies("symmetry does not apply: ",
-              refuted.of_actors ? "a predicate tells the interchangeable actors apart" : why_not_symmetric(layout));
+              refuted.symmetry ? "a predicate tells the interchangeable actors apart" : why_not_symmetric(layout));
   if (options.reduction) {
     mode.mirrors.of_slots = layout.system().has_interchangeable_connections() && layout.bounds().connections > 1 &&
                             applies("connections are not numbered anew: ",
-                                    refuted.of_slots ? "what some actor does depends on their slots" : "");
+                                    refuted.slots ? "what some actor does depends on their slots" : "");
+    applies("synced entries are not forgotten: ", refuted.unread_logs ? "some actor reads or truncates them" : "");
     mode.heals_late = layout.can_heal() && applies("healing is not put off: ", LateHealing::why_not(layout));
     mode.prunes = applies("commuting steps are not pruned ", why_not_pruned(layout, mode));
   }

@@ -6,6 +6,18 @@
 
 namespace weir::detail {
 
+/// What some reductions take for granted. A search that refutes one starts again without that reduction.
+struct Guesses {
+  bool symmetry = false;
+  bool slots = false;
+  bool unread_logs = false;
+
+  [[nodiscard]] bool any() const { return symmetry || slots || unread_logs; }
+  Guesses operator|(Guesses other) const {
+    return {symmetry || other.symmetry, slots || other.slots, unread_logs || other.unread_logs};
+  }
+};
+
 /// The reductions that a search makes.
 struct SearchMode {
   Mirrors mirrors;
@@ -14,7 +26,7 @@ struct SearchMode {
 };
 
 /// Adds a note for each reduction that was asked for and does not apply.
-SearchMode choose_mode(const Layout& layout, const CheckOptions& options, Mirrors refuted,
+SearchMode choose_mode(const Layout& layout, const CheckOptions& options, Guesses refuted,
                        std::vector<std::string>& notes);
 
 }  // namespace weir::detail

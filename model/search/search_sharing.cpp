@@ -41,10 +41,10 @@ void Search::learn_from(const Primer& primer) {
     dialects_.hear(primer);
     dialects_.catch_up();
   }
-  std::atomic<std::size_t> taken = 0;
+  Tickets lessons(primer.lessons.size());
   share_out(primer.lessons.empty() ? 0 : primer.lessons.size() * primer.lessons.front().size, [&](Worker& one) {
-    for (std::size_t index = taken++; index < primer.lessons.size(); index = taken++) {
-      one.rehearse(primer.lessons[index], translation_of(primer.speaker));
+    while (const auto index = lessons.take()) {
+      one.rehearse(primer.lessons[*index], translation_of(primer.speaker));
     }
   });
 }
@@ -95,10 +95,10 @@ void Search::receive(std::span<const std::pair<Block, Speaker>> mail) {
   if (mail.empty() || is_torn_) {
     return;
   }
-  std::atomic<std::size_t> taken = 0;
+  Tickets blocks(mail.size());
   share_out(mail.size() * mail.front().first.size, [&](Worker& one) {
-    for (std::size_t index = taken++; index < mail.size(); index = taken++) {
-      one.receive(mail[index].first, translation_of(mail[index].second));
+    while (const auto index = blocks.take()) {
+      one.receive(mail[*index].first, translation_of(mail[*index].second));
     }
   });
 }

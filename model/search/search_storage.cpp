@@ -43,13 +43,13 @@ void Search::make_room() {
     return;
   }
   const Visited::Keys stale = visited_.stale();
-  std::atomic<std::size_t> taken = 0;
+  Tickets jobs(workers_.size());
   const std::size_t held = visited_.size();
   const bool has_room = visited_.flush(stale);
   if (!on_threads(held > fewest_held_states ? workers_.size() : 1, *limits_, [&](std::size_t /*job*/) {
-        for (std::size_t job = taken++; job < workers_.size(); job = taken++) {
-          worker(job).release_held(stale);
-          worker(job).seal();
+        while (const auto job = jobs.take()) {
+          worker(*job).release_held(stale);
+          worker(*job).seal();
         }
       })) {
     is_torn_ = true;

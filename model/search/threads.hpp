@@ -8,6 +8,22 @@
 
 namespace weir::detail {
 
+/// Hands each number below a count to one thread.
+class Tickets {
+ public:
+  explicit Tickets(std::size_t count) : count_(count) {}
+
+  std::optional<std::size_t> take() {
+    const std::size_t ticket = taken_++;
+    return ticket < count_ ? std::optional(ticket) : std::nullopt;
+  }
+  [[nodiscard]] std::size_t percent_taken() const { return 100 * std::min<std::size_t>(taken_, count_) / count_; }
+
+ private:
+  std::size_t count_;
+  std::atomic<std::size_t> taken_ = 0;
+};
+
 /// Calls `work(job)` on up to `jobs` threads, the first of which is this one. False if memory ran out.
 template <class Work>
 bool on_threads(std::size_t jobs, Limits& limits, Work work) {

@@ -164,9 +164,7 @@ void Search::Worker::admit(const Id* state, Origin origin, CellMask may_differ, 
 
 template <class Work>
 void Search::share_out(std::uint64_t states, Work work) {
-  // Below this there is hardly a block for each, and one thread also finds the same path every time.
-  constexpr std::uint64_t states_worth_a_thread = 2000;
-  const std::size_t jobs = std::min<std::size_t>(workers_.size(), 1 + (states / states_worth_a_thread));
+  const std::size_t jobs = std::min<std::size_t>(workers_.size(), 1 + (states / options_->states_worth_a_thread));
   if (!on_threads(jobs, *limits_, [&](std::size_t job) {
         work(worker(job));
         worker(job).seal();

@@ -62,10 +62,11 @@ void ConnectionCell::settle() {
   }
 }
 
-Layout::Layout(const System& system, const FaultRules& rules, const Bounds& bounds, bool with_stateful_observers)
+Layout::Layout(const System& system, const FaultRules& rules, const Bounds& bounds, LayoutOptions options)
     : system_(&system),
       rules_(&rules),
       bounds_(bounds),
+      options_(options),
       routes_(system),
       is_lossy_(lossy_routes(routes_, rules)),
       claims_(system) {
@@ -88,8 +89,8 @@ Layout::Layout(const System& system, const FaultRules& rules, const Bounds& boun
   }
   for (std::uint32_t index = 0; index < system.monitors().size(); ++index) {
     const System::Monitor& monitor = system.monitors()[index];
-    if (!monitor.claim &&
-        (monitor.role != System::Role::observer || monitor.initial.view().type->is_empty || with_stateful_observers)) {
+    if (!monitor.claim && (monitor.role != System::Role::observer || monitor.initial.view().type->is_empty ||
+                           options.with_stateful_observers)) {
       monitors_.push_back(add({CellKind::monitor, {}, {}, index}, monitor.initial));
     }
   }

@@ -33,7 +33,7 @@ PlainStep step_of(const PlainWorld& world, Cell source, std::vector<std::uint32_
                  attempt.fault_rule,
                  attempt.handler_calls,
                  attempt.digest,
-                 attempt.heals,
+                 attempt.only_heals,
                  attempt.completes,
                  true,
                  world,

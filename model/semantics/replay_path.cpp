@@ -180,10 +180,9 @@ class PathReplay {
       const bool goes_round = repeats > spare_repeats + (2 * steps.size());
       const std::uint64_t salt = random.next();
       const auto urgency = [&](const PlainStep& step) {
-        const bool heals = step.heals && step.source == layout_->budget();
-        const bool is_due = heals || (step.fairness != Fairness::optional && !step.is_cut_off());
+        const bool is_due = step.only_heals || (step.fairness != Fairness::optional && !step.is_cut_off());
         const bool is_shuffled = seed && taken < shuffled_steps;
-        return std::tuple(!is_due, !heals, is_shuffled ? scramble(step.task + salt) : last_taken_[step.task]);
+        return std::tuple(!is_due, !step.only_heals, is_shuffled ? scramble(step.task + salt) : last_taken_[step.task]);
       };
       const auto next = std::ranges::min_element(steps, {}, urgency);
       if (next == steps.end() || std::get<0>(urgency(*next)) || taken == max_free_steps || goes_round) {

@@ -34,6 +34,7 @@ class Stepper final : public Context {
   void disarm(ValueView timer) override;
   bool has_timer(ValueView timer) override;
   Disk& disk() override;
+  void on_forgotten_entry() override;
   void on_sync_requested() override {}
   void on_held(std::vector<HeldMessage>& all) override;
   void observe(ValueView fact) override;

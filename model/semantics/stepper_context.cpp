@@ -201,6 +201,13 @@ Disk& Stepper::disk() {
   return attempt_->write<Disk>(*cell);
 }
 
+// The search will start again, so this step need only end harmlessly.
+void Stepper::on_forgotten_entry() {
+  layout_->note_forgotten_entry();
+  attempt_->observations.cut_off = CutOff::by_protocol;
+  throw AssertionFailed{};
+}
+
 void Stepper::store(Value&& value) {
   trace(TraceEvent::Kind::stored, self(), {}, value.view());
   Disk& own = disk();

@@ -108,6 +108,9 @@ void Stepper::complete_sync(Cell cell) {
   enter(device.syncs.front().actor, {}, {});
   take(Fairness::work, scramble(cell), self(), [&] { return "synced " + text(device.syncs.front().completion); });
   const PendingSync sync = device.complete_oldest_sync(*this);
+  if (layout_->forgets_synced_entries(sync.actor)) {
+    device.forget_synced_entries();
+  }
   handle(sync.actor, {}, {}, sync.completion);
 }
 

@@ -23,8 +23,9 @@ enum class Act : std::uint8_t {
   write,
   finish,
   store,
+  read,
 };
-constexpr int acts = 14;
+constexpr int acts = 15;
 constexpr ActorId hub{0};
 constexpr std::array spokes{ActorId{1}, ActorId{2}};
 
@@ -72,6 +73,14 @@ inline Plan any_plan(const std::vector<FaultKind>& kinds) {
   add_mostly(true, 1, *rc::gen::element(Act::send, Act::write, Act::store, Act::delay, Act::timeout, Act::keep_alive));
   add_mostly(*any_below(2) == 0, 3, *rc::gen::element(Act::send, Act::delay, Act::keep_alive, Act::choose));
   add_mostly(true, *rc::gen::element(1, 2, 3), Act::finish);
+  // And some a log that holds either number.
+  if (*any_below(5) == 0) {
+    plan.rules.insert(plan.rules.end(),
+                      {{true, 1, 2, Act::choose, 0},
+                       {true, 1, 0, Act::write, 0},
+                       {true, 1, 1, Act::write, 1},
+                       {true, *rc::gen::element(1, 4), 2, *rc::gen::element(Act::count, Act::read), 0}});
+  }
   for (int left = *any_below(3); left > 0; --left) {
     plan.faults.push_back(kinds.at(static_cast<std::size_t>(*any_below(static_cast<int>(kinds.size())))));
   }
@@ -145,6 +154,9 @@ inline void perform(Context& ctx, Puppet& self, const Rule& rule) {
         ctx.append({}, Entry{rule.number});
         ctx.sync({}, tick);
       }
+      break;
+    case Act::read:
+      self.count = ctx.self() == hub && ctx.log_end({}) > Position{} ? ctx.read<Entry>({}, {}).number : self.count;
       break;
     case Act::store:
       if (ctx.self() == hub) {

@@ -181,6 +181,44 @@ TEST_CASE("the bound on late links does not depend on which connection has which
   CHECK(verdict_of(system, no_faults(), {.late_links = 0}) == Verdict::fail);
 }
 
+/// Alice syncs an entry that holds 0 or 1, and then does `next`.
+System journal(const std::function<void(Context&)>& next) {
+  return two_puppets(
+      [=](Context& ctx, Puppet&, Cue cue) {
+        if (ctx.self() == alice && cue.is_start() && ctx.log_end({}) == Position{}) {
+          ctx.append({}, Note{static_cast<int>(ctx.choose(2))});
+          ctx.sync({}, Tick{beat});
+        } else if (cue.is_tick(beat)) {
+          ctx.after(1s, Tick{lapse});
+        } else if (ctx.self() == alice) {
+          next(ctx);
+        }
+      },
+      {.alice = {.disk = Latency{}}});
+}
+
+TEST_CASE("synced entries are forgotten on a node that nothing can stop") {
+  const System system = journal([](Context&) {});
+  CHECK(search(system, no_faults(), {}, {.reduction = false}).states == 2 + 2 + 2);
+  CHECK(search(system).states == 2 + 1 + 1);
+}
+
+TEST_CASE("they are kept if an actor comes to read them or to truncate them") {
+  const auto reads = [](Context& ctx) { ctx.read<Note>({}, {}).number == 1 ? ctx.report(Mark{forbidden}) : void(); };
+  CHECK(verdict_of(journal(reads)) == Verdict::fail);
+  CHECK(check_on_ranks(2, journal(reads), no_faults(), {}, {}).verdict == Verdict::fail);
+  const CheckResult truncated = search(journal([](Context& ctx) { ctx.truncate({}, {}); }));
+  CHECK(truncated.states == 2 + 2 + 1);
+  CHECK(truncated.notes ==
+        std::vector<std::string>{"synced entries are not forgotten: some actor reads or truncates them"});
+}
+
+TEST_CASE("they are kept on a node that can start again") {
+  const CheckResult result =
+      search(journal([](Context& ctx) { static_cast<void>(ctx.read<Note>({}, {})); }), allowing({FaultKind::crash}, 1));
+  CHECK(result.notes.empty());
+}
+
 // Two spokes pass a token through the hub for ever. The work ends once each spoke's timer has fired, unless it is
 // endless.
 System relay(bool is_endless) {

@@ -112,14 +112,14 @@ void agree_on_random_systems(bool has_claims) {
     expect_verdict(drawn, whole, reference);
     RC_ASSERT(reference.shortest || whole.states == reference.states);
     RC_ASSERT(reference.shortest || whole.cut_off.by_constraints > 0 || whole.transitions == reference.transitions);
-    const CheckResult reduced = drawn.check({.jobs = 3});
+    const CheckResult reduced = drawn.check({.jobs = 3, .states_worth_a_thread = 1});
     expect_verdict(drawn, reduced, reference);
     RC_ASSERT(reduced.states <= whole.states);
     RC_ASSERT(drawn.may_keep_a_closed_id ||
               std::ranges::none_of(reduced.notes, [](const std::string& note) { return contains(note, "slots"); }));
     seen["reduced"] += reduced.states < whole.states ? 1 : 0;
     expect_same(drawn.check({.lossy = true}), reduced);
-    const CheckResult symmetric = drawn.check({.jobs = 2, .symmetry = true});
+    const CheckResult symmetric = drawn.check({.jobs = 2, .symmetry = true, .states_worth_a_thread = 1});
     expect_verdict(drawn, symmetric, reference);
     // Messages that wait for a sync keep the order of their sending, so a swap can give states that are new.
     RC_ASSERT(drawn.holds_messages || symmetric.states <= reduced.states);

@@ -217,7 +217,7 @@ class Context : protected detail::CopyListener {
   [[nodiscard]] Position log_end(LogId log) { return disk().end(log); }
   template <class Entry>
   [[nodiscard]] Entry read(LogId log, Position position) {
-    return disk().read(log, position).template as<Entry>();
+    return disk().read(log, position, *this).template as<Entry>();
   }
 
   /// Replaces the value of this actor's durable cell, and begins to sync it. A power loss leaves one whole value: the

@@ -12,6 +12,8 @@ namespace weir::detail {
 class CopyListener {
  public:
   virtual void on_copy(const Copy& copy) = 0;
+  /// An entry that was forgotten is needed after all. Whoever forgets must throw here.
+  virtual void on_forgotten_entry() {}
 
  protected:
   ~CopyListener() = default;
@@ -76,7 +78,7 @@ struct Disk {
   [[nodiscard]] bool covers(LogId log) const;
 
   [[nodiscard]] Position end(LogId log) const;
-  [[nodiscard]] const Value& read(LogId log, Position position) const;
+  [[nodiscard]] const Value& read(LogId log, Position position, CopyListener& listener) const;
   /// Those that no earlier sync covers.
   [[nodiscard]] std::int64_t records_of_latest_sync() const;
 
@@ -84,6 +86,8 @@ struct Disk {
   void truncate(LogId log, Position end, CopyListener& listener);
   void sync_through(LogId log, Position end, CopyListener& listener);
   PendingSync complete_oldest_sync(CopyListener& listener);
+  /// Keeps only how many synced entries there are.
+  void forget_synced_entries();
 
   /// What the end of the node's process does to its disk. `lost(n)` says how many of a log's n unsynced
   /// entries a power loss takes, and the same of a cell's pending writes. True if the fault fell between a write and

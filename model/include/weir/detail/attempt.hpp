@@ -76,6 +76,7 @@ class Attempt {
   Observations observations;
   std::vector<Task> resets;  ///< The timers that the step armed or cancelled, whose wait starts anew.
   bool heals = false;
+  bool only_heals = false;  ///< It does not begin the read-back too.
   bool completes = false;
   std::uint32_t handler_calls = 0;
   ActorId first_actor;  ///< With its input: the handler that the step began with.

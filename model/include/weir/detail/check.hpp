@@ -43,6 +43,8 @@ struct CheckOptions {
   std::string identity;
   std::optional<CheckStorage> storage;  ///< Absent: it stays in memory.
   Ranks* ranks = nullptr;               ///< Null if this process is alone. Otherwise each gets the whole result.
+  /// Below this there is hardly a block for each, and one thread also finds the same path every time.
+  std::uint64_t states_worth_a_thread = 2000;
 };
 
 /// The steps that the bounds kept the search from taking.

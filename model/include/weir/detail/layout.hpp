@@ -23,10 +23,16 @@ struct Observations {
   }
 };
 
+struct LayoutOptions {
+  bool with_stateful_observers = false;
+  /// On the guess that a log is read only by a process that starts again.
+  bool forgets_synced_entries = false;
+};
+
 /// The cells that a system needs under given budgets, and how posted changes apply to them.
 class Layout {
  public:
-  Layout(const System& system, const FaultRules& rules, const Bounds& bounds, bool with_stateful_observers = false);
+  Layout(const System& system, const FaultRules& rules, const Bounds& bounds, LayoutOptions options = {});
 
   [[nodiscard]] const System& system() const { return *system_; }
   [[nodiscard]] const FaultRules& rules() const { return *rules_; }
@@ -70,6 +76,9 @@ class Layout {
   [[nodiscard]] bool has_guards() const;
   /// Whether no run could tell if this actor's cell were synced as soon as it is stored.
   [[nodiscard]] bool stores_at_once(ActorId actor) const;
+  [[nodiscard]] bool forgets_synced_entries(ActorId actor) const {
+    return options_.forgets_synced_entries && !node(actor);
+  }
 
   /// Whether faults can stop, which is a step of its own.
   [[nodiscard]] bool can_heal() const { return work_ || owed_; }
@@ -84,6 +93,8 @@ class Layout {
   [[nodiscard]] bool had_chance(std::size_t rule) const { return had_chance_[rule]; }
   void note_assertion() const { has_asserted_.store(true, std::memory_order_relaxed); }
   [[nodiscard]] bool has_asserted() const { return has_asserted_; }
+  void note_forgotten_entry() const { has_missed_entry_.store(true, std::memory_order_relaxed); }
+  [[nodiscard]] bool has_missed_entry() const { return has_missed_entry_; }
 
   void apply(Cell cell, Value& value, const Value& change, Observations& observations) const;
 
@@ -98,6 +109,7 @@ class Layout {
   const System* system_;
   const FaultRules* rules_;
   Bounds bounds_;
+  LayoutOptions options_;
   RouteTable routes_;
   std::vector<bool> is_lossy_;
   Claims claims_;
@@ -113,6 +125,7 @@ class Layout {
   std::optional<Cell> owed_;
   mutable std::vector<std::atomic<bool>> had_chance_ = std::vector<std::atomic<bool>>(rules_->size());
   mutable std::atomic<bool> has_asserted_ = false;
+  mutable std::atomic<bool> has_missed_entry_ = false;
 };
 
 }  // namespace weir::detail

@@ -42,7 +42,7 @@ struct PlainStep {
   std::optional<std::size_t> fault_rule;
   std::uint32_t handler_calls = 0;
   std::uint64_t digest = 0;
-  bool heals = false;
+  bool only_heals = false;
   bool completes = false;
   bool changes_nothing = false;
   PlainWorld next;
