@@ -66,7 +66,7 @@ ExitStatus execute_check(const Invocation& invocation, const CheckRequest& reque
   if (result.can_be_resumed && checker.storage) {
     request.search.notices.warn(
         fmt::format("the same command goes on from the last checkpoint; until then {} stay in {}",
-                    megabytes(result.disk_bytes), request.search.out.string()));
+                    megabytes(result.checkpoint_bytes), request.search.out.string()));
   }
   if (seeks_a_state && result.examples.contains(request.witness)) {
     result.witness = result.examples.at(request.witness);

@@ -235,17 +235,27 @@ void Search::close(CheckResult& result, bool has_ended) {
     std::uint64_t traffic;
     bool has_spilled;
     bool has_file;
+    std::uint64_t checkpoint;
+    std::string trouble;
   };
   result.ranks = ranks_->count();
   result.resumed_states = resumed_states_;
   result.can_be_resumed = !has_ended && checkpoints_ > 0;
-  for (const Costs& costs : ranks_->gather(Costs{Limits::peak_memory(), progress().disk_bytes, ranks_->bytes_sent(),
-                                                 visited_.has_spilled(), has_checkpoint_})) {
+  for (const Costs& costs :
+       ranks_->gather(Costs{Limits::peak_memory(), progress().disk_bytes, ranks_->bytes_sent(), visited_.has_spilled(),
+                            has_checkpoint_, archive_.bytes_on_disk(), archive_.trouble()})) {
     result.peak_memory_bytes += costs.memory;
     result.disk_bytes += costs.disk;
     result.traffic_bytes += costs.traffic;
     result.has_spilled = result.has_spilled || costs.has_spilled;
     result.can_be_resumed = result.can_be_resumed && costs.has_file;
+    result.checkpoint_bytes += costs.checkpoint;
+    if (!costs.trouble.empty()) {
+      result.notes.push_back("the disk was given up, since " + costs.trouble);
+    }
+  }
+  if (!has_ended && options_->storage && checkpoints_ == 0) {
+    result.notes.emplace_back("it ended before its first checkpoint, so the same command starts afresh");
   }
   if (!result.can_be_resumed) {
     archive_.remove_file();

@@ -1,4 +1,8 @@
 // What a search tells other processes: the other ranks, and whoever goes on from its checkpoint.
+#include <fmt/format.h>
+
+#include <weir/errors.hpp>
+
 #include "worker.hpp"
 
 namespace weir::detail {
@@ -120,7 +124,13 @@ bool Search::resume() {
   for (Archive::Record record = 0; record < archive_.size(); ++record) {
     records.insert(records.end(), archive_.kind(record) == Archive::Kind::checkpoint ? 1 : 0, record);
   }
-  const std::size_t common = std::ranges::min(ranks_->gather(records.size()));
+  const std::vector<std::size_t> counts = ranks_->gather(records.size());
+  const std::size_t common = std::ranges::min(counts);
+  if (common == 0 && std::ranges::max(counts) > 1) {
+    throw InputError(fmt::format(
+        "rank {} has no checkpoint, but others have. Start it where its file is, or delete theirs to start afresh",
+        std::ranges::find(counts, 0U) - counts.begin()));
+  }
   auto checkpoint = common > 0 ? unpack<Checkpoint>(archive_.read(records[common - 1])) : Checkpoint{};
   has_checkpoint_ = common > 0 && std::ranges::count(ranks_->gather(checkpoint.job), checkpoint.job) == ranks_->count();
   archive_.keep_first(has_checkpoint_ ? records[common - 1] + 1 : 0);

@@ -31,11 +31,20 @@ Archive::Archive(std::optional<CheckStorage> storage, std::string identity)
     room_ = static_cast<std::int64_t>(storage_.max_bytes.value_or(half_of_what_is_free(storage_.file)));
   }
   if (std::error_code ignored; can_be_resumed_ && std::filesystem::is_regular_file(storage_.file, ignored)) {
-    file_ = File::open(storage_.file, room_);
-    can_be_resumed_ = file_ != nullptr;
+    open_file();
     scan();
   }
   keep_first(!entries_.empty() && read(0) == identity_ ? entries_.size() : 0);
+}
+
+void Archive::open_file() {
+  file_ = File::open(storage_.file, room_);
+  can_be_resumed_ = file_ != nullptr;
+  if (!file_) {
+    const std::string cause =
+        errno == EWOULDBLOCK ? "another search is using it" : std::generic_category().message(errno);
+    trouble_ = storage_.file.string() + " cannot be written: " + cause;
+  }
 }
 
 void Archive::scan() {
@@ -72,6 +81,8 @@ void Archive::write(Entry& entry) {
   if (can_be_resumed_) {
     entry.offset = file_->size() - entry.size;
     std::string().swap(entry.held);
+  } else {
+    trouble_ = storage_.file.string() + " ran out of room";
   }
 }
 
@@ -105,8 +116,7 @@ void Archive::release(Record record) {
 
 bool Archive::move_to_disk() {
   if (can_be_resumed_ && !file_) {
-    file_ = File::open(storage_.file, room_);
-    can_be_resumed_ = file_ != nullptr;
+    open_file();
     if (file_) {
       file_->truncate(0);
       std::ranges::for_each(entries_, [&](Entry& entry) { write(entry); });

@@ -27,6 +27,8 @@ class Archive {
   /// Whether all records so far are in the file, or can yet go there.
   [[nodiscard]] bool can_be_resumed() const { return can_be_resumed_; }
   [[nodiscard]] bool is_on_disk() const { return file_ && can_be_resumed_; }
+  /// Empty unless the file has failed it.
+  [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
   // These are for one thread, while no other is at work.
   [[nodiscard]] std::size_t size() const { return entries_.size(); }
@@ -54,11 +56,13 @@ class Archive {
     std::string held;
   };
 
+  void open_file();
   void scan();
   void write(Entry& entry);
 
   CheckStorage storage_;
   std::string identity_;
+  std::string trouble_;
   DiskRoom room_ = 0;
   std::unique_ptr<File> file_;
   std::atomic<bool> can_be_resumed_;

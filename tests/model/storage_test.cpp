@@ -1,6 +1,8 @@
 // Keys, files and ranks change where a search keeps its states, and never what it finds.
 #include <fstream>
 
+#include <weir/errors.hpp>
+
 #include "model/searches.hpp"
 #include "store/block.hpp"
 #include "store/state_keys.hpp"
@@ -149,6 +151,20 @@ TEST_CASE_METHOD(Scratch, "ranks whose checkpoints are of different jobs start a
   CHECK(result.resumed_states == 0);
 }
 
+TEST_CASE_METHOD(Scratch, "a rank that lacks its checkpoint does not cost the others theirs") {
+  const System system = drawing(3, 0);
+  const auto search = [&] {
+    return check_on_ranks(2, system, no_faults(), {}, {.max_states = 8000, .storage = storage()});
+  };
+  const std::filesystem::path file = file_of_rank(storage().file, 1);
+  const CheckResult first = search();
+  CHECK(first.checkpoint_bytes == file_size(file) + file_size(file_of_rank(storage().file, 0)));
+  rename(file, folder / "kept");
+  CHECK_THROWS_WITH(search(), Catch::Matchers::StartsWith("rank 1 has no checkpoint"));
+  rename(folder / "kept", file);
+  CHECK(search().resumed_states == first.states);
+}
+
 TEST_CASE_METHOD(Scratch, "a lack of disk ends only a search that needs it") {
   CheckStorage small = storage();
   SECTION("too little room") { small.max_bytes = 20'000; }
@@ -160,6 +176,7 @@ TEST_CASE_METHOD(Scratch, "a lack of disk ends only a search that needs it") {
   small.max_states_in_memory = 300;
   const CheckResult spilled = check(drawing(3, 0), no_faults(), {}, {.storage = small});
   CHECK(spilled.why_inconclusive == (small.max_bytes ? "memory ran out, and so did the room on disk" : ""));
+  CHECK_CONTAINS(spilled.notes.at(0), small.max_bytes ? "ran out of room" : "cannot be written: Not a directory");
 }
 
 }  // namespace weir::test::storage

@@ -71,9 +71,10 @@ struct CheckResult {
   std::uint64_t depth = 0;        ///< Every run of up to this many steps is covered.
   std::uint64_t dead_ends = 0;    ///< States with no step at all.
   CutOffs cut_off;
-  // Each of these three is a sum over the ranks.
+  // Each of these four is a sum over the ranks.
   std::uint64_t peak_memory_bytes = 0;
   std::uint64_t disk_bytes = 0;
+  std::uint64_t checkpoint_bytes = 0;  ///< Of those, what outlasts the process.
   std::uint64_t traffic_bytes = 0;
   unsigned ranks = 1;
   bool has_spilled = false;
