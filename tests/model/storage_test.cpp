@@ -172,11 +172,12 @@ TEST_CASE_METHOD(Scratch, "a lack of disk ends only a search that needs it") {
     std::ofstream(folder / "file").close();
     small.file = folder / "file" / "below";
   }
-  check_whole(check(drawing(3, 0), no_faults(), {}, {.storage = small}));
+  const CheckResult in_memory = check(drawing(3, 0), no_faults(), {}, {.storage = small});
+  check_whole(in_memory);
+  CHECK_CONTAINS(in_memory.notes.back(), small.max_bytes ? "ran out of room" : "cannot be written: Not a directory");
   small.max_states_in_memory = 300;
   const CheckResult spilled = check(drawing(3, 0), no_faults(), {}, {.storage = small});
   CHECK(spilled.why_inconclusive == (small.max_bytes ? "memory ran out, and so did the room on disk" : ""));
-  CHECK_CONTAINS(spilled.notes.at(0), small.max_bytes ? "ran out of room" : "cannot be written: Not a directory");
 }
 
 }  // namespace weir::test::storage
