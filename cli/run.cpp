@@ -14,6 +14,7 @@ constexpr std::string_view run_examples = R"(Examples:
   weir run zerobus --seeds 100000
   weir run kafka --producer 'kcat -P -E -b {address} -t {topic}' --consumer 'python3 consume.py {address} {topic}'
   weir run zerobus --set stream_type=persistent --property stored-once --time 30s
+  weir run kafka --explore --corpus corpus --time 60s
   weir run zerobus --faults crash,partition --limit crash=2@server
   weir run zerobus --bug ack-regression --fixed
   weir run my-scenario.toml --json)";
@@ -30,7 +31,8 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   };
   const Experiment experiment = request.experiment(Driver::simulator);
   Job job = job_of(request, experiment);
-  const CampaignResult result = run_resumably(request, experiment, job);
+  const CampaignResult result =
+      request.search.explores ? explore(request, experiment, job.seeds()) : run_resumably(request, experiment, job);
   const Seconds elapsed = job.elapsed();
   const Report report = report_of(experiment, result, request);
 
@@ -39,6 +41,9 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   const bool is_out_of_time = result.out_of_time && request.seeds;
   Json json = campaign_json(report, style, job.seeds().first);
   json["cut_short"] = is_out_of_time || result.is_interrupted;
+  if (result.exploration) {
+    json["exploration"] = exploration_json(*result.exploration);
+  }
   Outputs outputs(console);
   if (request.shard) {
     const CampaignShard shard{report, Evidence::of_campaign(experiment, report.tally), style.target,
@@ -56,9 +61,11 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
         {.first_seed = job.seeds().first,
          .where = fmt::format("in {} on {}", time_text(elapsed), counted(request.search.jobs, "core")),
          .rate = event_rate(report.tally.events, elapsed),
-         .remark = cap + outputs.text()});
+         .remark =
+             (result.exploration && !result.failure ? exploration_text(*result.exploration, report.tally.runs) : "") +
+             cap + outputs.text()});
   }
-  if (!result.is_interrupted) {
+  if (!result.is_interrupted && !result.exploration) {
     job.complete();
   }
   return outputs.exit_status(status);

@@ -19,7 +19,7 @@ void print_figures(const Protocol& protocol) {
   const Scenario buggy{.bug = Sourced{std::string(protocol.bugs.front().name), {}}};
   const Experiment timed(protocol, buggy);
   const std::uint64_t seed = run_campaign(timed, {.seeds = 10'000}).failure.value_or(SeedFailure{}).seed;
-  fmt::print("  seed {} shrinks to {:016x}\n", seed, shrink(timed, seed, shrink_effort_per_second / 20).run.digest);
+  fmt::print("  seed {} shrinks to {:016x}\n", seed, shrink(timed, {seed}, shrink_effort_per_second / 20).run.digest);
   const Experiment untimed(protocol, buggy, Driver::checker);
   const CheckResult checked = check(untimed, untimed.build(untimed.setup(0)), {.max_states = 5000});
   fmt::print("  {} states to a depth of {}\n", checked.states, checked.depth);

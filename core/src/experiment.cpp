@@ -135,14 +135,14 @@ std::vector<std::string> Experiment::doubts_about(std::string_view property) con
   return sentences;
 }
 
-Setup Experiment::setup(std::uint64_t seed) const {
+Setup Experiment::setup(std::uint64_t seed, std::span<const Pick> picks) const {
   const OpenBug* sought = nullptr;
   if (driver_ == Driver::simulator && !exposed_.empty()) {
     // The other half of the seeds looks for what nobody knows of.
     detail::Random random(seed, detail::hash_text("open bugs"));
     sought = random.one_in(2) ? random.pick(exposed_) : nullptr;
   }
-  return {*protocol_, draw(seed, sought), bug_, scenario_.fixed, operations_, sought};
+  return {*protocol_, draw(seed, sought, picks), bug_, scenario_.fixed, operations_, sought};
 }
 
 System Experiment::build_whole(const Setup& setup) const {

@@ -123,7 +123,19 @@ bool Experiment::is_varied(std::size_t setting) const {
          (!scenario_.workload || scenario_.workload->contains(protocol_->settings[setting].name));
 }
 
-std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* sought) const {
+std::vector<Pick> Experiment::open_settings() const {
+  std::vector<Pick> open;
+  for (std::size_t index = 0; const Setting& setting : protocol_->settings) {
+    if (is_varied(index) && setting.varied.size() > 1) {
+      open.push_back({setting_streams_[index], static_cast<std::uint32_t>(setting.varied.size())});
+    }
+    ++index;
+  }
+  return open;
+}
+
+std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* sought,
+                                           std::span<const Pick> picks) const {
   const std::vector<Setting>& settings = protocol_->settings;
   std::vector<std::int64_t> values(pinned_.size());
   std::vector<Draft::Source> sources(pinned_.size(), Draft::Source::drawn);
@@ -140,9 +152,13 @@ std::vector<std::int64_t> Experiment::draw(std::uint64_t seed, const OpenBug* so
     } else if (!is_open || scenario_.defaults) {
       values[index] = setting.usual;
       sources[index] = Draft::Source::real_default;
+    } else if (setting.varied.empty()) {
+      values[index] = setting.usual;
+    } else if (const auto pick = std::ranges::find(picks, setting_streams_[index], &Pick::setting);
+               pick != picks.end()) {
+      values[index] = setting.varied[pick->index % setting.varied.size()];
     } else {
-      values[index] =
-          setting.varied.empty() ? setting.usual : detail::Random(seed, setting_streams_[index]).pick(setting.varied);
+      values[index] = detail::Random(seed, setting_streams_[index]).pick(setting.varied);
     }
   }
   const auto take = [&](const Assignments& assignments, auto applies) {

@@ -71,7 +71,7 @@ void Stepper::inject_or_heal(Cell cell) {
   if (way == kinds.size()) {
     heal();
     attempt_->only_heals = true;
-    take_and_tell(Fairness::optional, 0, {}, [] { return "faults stop"; });
+    take_and_tell(Fairness::optional, 0, {}, [] { return std::string(faults_stop); });
     return;
   }
   spend(index_of(kinds[way]));

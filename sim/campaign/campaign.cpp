@@ -4,6 +4,7 @@
 #include <weir/errors.hpp>
 
 #include "chunks.hpp"
+#include "explore/explore.hpp"
 
 namespace weir {
 namespace {
@@ -16,9 +17,10 @@ constexpr std::chrono::milliseconds progress_interval{200};
 /// Workers take chunks in order, and results are joined in order, so the report never depends on the workers.
 class Campaign {
  public:
-  Campaign(const Experiment& experiment, const CampaignOptions& options)
+  Campaign(const Experiment& experiment, const CampaignOptions& options, const detail::Round& round)
       : experiment_(&experiment),
         options_(&options),
+        round_(&round),
         chunks_(options),
         total_{.result = options.done, .is_whole = true} {}
 
@@ -38,7 +40,8 @@ class Campaign {
 
  private:
   void supervise() {
-    const detail::Work work{[this](detail::Worker& worker) { detail::run_chunks(*experiment_, *options_, worker); }};
+    const detail::Work work{
+        [this](detail::Worker& worker) { detail::run_chunks(*experiment_, *options_, *round_, worker); }};
     const detail::WorkerEvents events{
         .on_message = [this](std::string_view message) { join(detail::unpack<Chunk>(message)); },
         .on_loss =
@@ -79,8 +82,9 @@ class Campaign {
   }
 
   void join(Chunk chunk) {
-    for (const auto& [seed, run] : std::exchange(chunk.runs, {})) {
-      options_->on_run(seed, run);
+    for (Chunk::Run& run : std::exchange(chunk.runs, {})) {
+      options_->on_run ? options_->on_run(run.seed, run.result) : void();
+      round_->on_run ? round_->on_run(std::move(run)) : void();
     }
     // A worker that is lost between two chunks names one that it has sent already.
     if (chunk.index < joined_ || waiting_.contains(chunk.index)) {
@@ -95,6 +99,7 @@ class Campaign {
 
   const Experiment* experiment_;
   const CampaignOptions* options_;
+  const detail::Round* round_;
   detail::Chunks chunks_;
   std::map<std::uint64_t, Chunk> waiting_;
   std::uint64_t joined_ = 0;
@@ -102,13 +107,13 @@ class Campaign {
 };
 
 /// A lost worker takes the earlier runs of its chunk with it, so those are run again.
-Chunk run_up_to_any_loss(const Experiment& experiment, CampaignOptions options) {
-  Chunk total = Campaign(experiment, options).run();
+Chunk run_up_to_any_loss(const Experiment& experiment, CampaignOptions options, const detail::Round& round) {
+  Chunk total = Campaign(experiment, options, round).run();
   if (total.loss && total.loss->cause == WorkerLoss::Cause::crash && total.result.tally.runs < total.loss->position) {
     options.done = total.result;
     options.seeds = total.loss->position;
     options.on_progress = {};
-    Chunk before = Campaign(experiment, options).run();
+    Chunk before = Campaign(experiment, options, round).run();
     total.result = std::move(before.result);
     if (before.loss && before.loss->cause == WorkerLoss::Cause::crash) {
       total.loss = before.loss;
@@ -117,13 +122,15 @@ Chunk run_up_to_any_loss(const Experiment& experiment, CampaignOptions options) 
   return total;
 }
 
-std::string why_broken_off(const std::optional<WorkerLoss>& loss, std::uint64_t first_seed) {
+std::string why_broken_off(const std::optional<WorkerLoss>& loss, std::uint64_t first_seed, bool is_explored) {
   if (!loss) {
     return "interrupted";
   }
   const std::uint64_t seed = first_seed + loss->position;
-  return loss->cause == WorkerLoss::Cause::memory ? fmt::format("{} at seed {}", loss->what, seed)
-                                                  : fmt::format("seed {} was stopped when {}", seed, loss->what);
+  if (loss->cause == WorkerLoss::Cause::memory) {
+    return fmt::format("{} {}", loss->what, place_of_run(seed, is_explored));
+  }
+  return fmt::format("{} was stopped when {}", name_of_run(seed, is_explored), loss->what);
 }
 
 }  // namespace
@@ -141,12 +148,16 @@ CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions&
   if (options.seeds == 0 || options.jobs == 0) {
     throw InputError("a campaign needs at least one seed and one job");
   }
-  Chunk total = run_up_to_any_loss(experiment, options);
+  return options.explores ? detail::explore(experiment, options) : detail::run_seeds(experiment, options, {});
+}
+
+CampaignResult detail::run_seeds(const Experiment& experiment, const CampaignOptions& options, const Round& round) {
+  Chunk total = run_up_to_any_loss(experiment, options, round);
   CampaignResult result{std::move(total.result)};
   if (total.loss) {
     total.loss->throw_if_bad_input();
     if (total.loss->cause == WorkerLoss::Cause::crash) {
-      result.crash = SeedCrash{options.first_seed + total.loss->position, total.loss->what};
+      result.crash = SeedCrash{options.first_seed + total.loss->position, total.loss->what, options.explores};
     }
   }
   const bool has_stopped_itself = result.failure || (result.tally.programs && !result.tally.programs->doubt.empty());
@@ -161,7 +172,7 @@ CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions&
   if (result.crash) {
     result.why_inconclusive = result.crash->text();
   } else if (result.is_interrupted) {
-    result.why_inconclusive = why_broken_off(total.loss, options.first_seed);
+    result.why_inconclusive = why_broken_off(total.loss, options.first_seed, options.explores);
   } else {
     result.why_inconclusive = Evidence::of_campaign(experiment, result.tally).why_vacuous();
   }

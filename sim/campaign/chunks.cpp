@@ -19,12 +19,22 @@ bool is_repeated(const System& system, std::uint64_t offset) {
   return offset % (has_opaque_actor ? repeat_opaque_every : repeat_every) == 1;
 }
 
-RunResult run_seed(const Experiment& experiment, const RunOptions& options, std::uint64_t offset) {
-  const System system = experiment.build(experiment.setup(options.seed));
+RunResult run_seed(const Experiment& experiment, const Lineage& lineage, std::vector<Sighting>* sightings,
+                   const Deadline& deadline, std::uint64_t offset) {
+  const System system = experiment.build(experiment.setup(lineage.seed, lineage.picks));
+  RunOptions options{.seed = lineage.seed, .turns = lineage.turns, .deadline = deadline};
   if (is_repeated(system, offset)) {
-    return simulate_twice(system, experiment.rules(), options);
+    RunResult run = simulate_twice(system, experiment.rules(), options);
+    if (sightings == nullptr) {
+      return run;
+    }
   }
+  std::optional<Scout> scout;
+  options.tracer = sightings != nullptr ? &scout.emplace(system, lineage.seed, lineage.turns) : nullptr;
   RunResult run = simulate(system, experiment.rules(), options);
+  if (scout && sightings != nullptr) {
+    *sightings = scout->sightings();
+  }
   if (run.violation) {
     // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
     const RunResult again = simulate_twice(system, experiment.rules(), options);
@@ -35,7 +45,8 @@ RunResult run_seed(const Experiment& experiment, const RunOptions& options, std:
   return run;
 }
 
-Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, std::uint64_t index, Worker& worker) {
+Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, const Round& round, std::uint64_t index,
+                Worker& worker) {
   const Chunks chunks(options);
   const std::uint64_t first = chunks.first_offset_of(index);
   const SeedRunner* const runner = options.runner;
@@ -43,15 +54,18 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, st
   for (std::uint64_t offset = first; offset - first < chunks.size && offset < options.seeds; ++offset) {
     const std::uint64_t seed = options.first_seed + offset;
     worker.publish(offset);
-    const RunResult run = runner != nullptr
-                              ? runner->run(experiment, seed, worker.deadline())
-                              : run_seed(experiment, {.seed = seed, .deadline = worker.deadline()}, offset);
+    const bool is_explored = !round.lineages.empty();
+    const Lineage lineage = is_explored ? round.lineages[offset - round.first_offset] : Lineage{seed};
+    std::vector<Sighting> sightings;
+    std::vector<Sighting>* const wanted = is_explored ? &sightings : nullptr;
+    const RunResult run = runner != nullptr ? runner->run(experiment, lineage, wanted, worker.deadline())
+                                            : run_seed(experiment, lineage, wanted, worker.deadline(), offset);
     if (run.abandoned) {
       return chunk;
     }
     chunk.result.tally.add(seed, run);
-    if (options.on_run) {
-      chunk.runs.push_back({seed, run});
+    if (options.on_run || is_explored) {
+      chunk.runs.push_back({seed, run, std::move(sightings)});
     }
     // A program that cannot be judged in one seed is most likely so in all.
     if (!run.violation && run.programs && !run.programs->doubt.empty() && !options.keep_going) {
@@ -60,14 +74,14 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, st
     if (!run.violation) {
       continue;
     }
-    const SeedFailure failure{seed, *run.violation, run.events};
+    const SeedFailure failure{seed, *run.violation, run.events, is_explored ? std::optional(lineage) : std::nullopt};
     chunk.result.failure = chunk.result.failure.value_or(failure);
     if (!options.keep_going) {
       return chunk;
     }
     if (options.groups_failures) {
-      FailureGroup{failure, runner != nullptr ? runner->needed_faults(experiment, seed, worker.deadline())
-                                              : needed_faults(experiment, seed, worker.deadline())}
+      FailureGroup{failure, runner != nullptr ? runner->needed_faults(experiment, lineage, worker.deadline())
+                                              : needed_faults(experiment, lineage, worker.deadline())}
           .add_to(chunk.result.groups);
     }
   }
@@ -79,14 +93,15 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, st
 
 Chunks::Chunks(const CampaignOptions& options)
     : first_offset(options.done.tally.runs),
-      size(std::clamp<std::uint64_t>(options.seeds / (options.jobs * chunks_per_job), 1,
-                                     options.runner != nullptr ? 1 : largest_chunk)),
+      size(std::clamp<std::uint64_t>(
+          (options.seeds - std::min(options.seeds, first_offset)) / (options.jobs * chunks_per_job), 1,
+          options.runner != nullptr ? 1 : largest_chunk)),
       count(first_offset < options.seeds ? ((options.seeds - first_offset - 1) / size) + 1 : 0) {}
 
-void run_chunks(const Experiment& experiment, const CampaignOptions& options, Worker& worker) {
+void run_chunks(const Experiment& experiment, const CampaignOptions& options, const Round& round, Worker& worker) {
   const std::uint64_t count = Chunks(options).count;
   for (std::uint64_t index = worker.next_task(); index < count; index = worker.next_task()) {
-    const Chunk chunk = run_chunk(experiment, options, index, worker);
+    const Chunk chunk = run_chunk(experiment, options, round, index, worker);
     worker.send(pack(chunk));
     if (!chunk.is_whole) {
       return;

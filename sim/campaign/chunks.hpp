@@ -10,13 +10,21 @@ struct Chunk {
   struct Run {
     std::uint64_t seed = 0;
     RunResult result;
+    std::vector<Sighting> sightings;
   };
 
   std::uint64_t index = 0;
   SeedRangeResult result;
-  std::vector<Run> runs;  ///< Only for `CampaignOptions::on_run`.
+  std::vector<Run> runs;  ///< Only for an `on_run`.
   std::optional<WorkerLoss> loss;
   bool is_whole = false;
+};
+
+/// The runs that an exploration has chosen in place of some consecutive seeds. Other campaigns have none.
+struct Round {
+  std::span<const Lineage> lineages;
+  std::uint64_t first_offset = 0;
+  std::function<void(Chunk::Run)> on_run;
 };
 
 /// How the seeds that remain are cut up. An offset counts from the campaign's first seed.
@@ -34,6 +42,8 @@ struct Chunks {
 };
 
 /// A worker's part: takes chunks in turn and sends each back, until one is not whole.
-void run_chunks(const Experiment& experiment, const CampaignOptions& options, Worker& worker);
+void run_chunks(const Experiment& experiment, const CampaignOptions& options, const Round& round, Worker& worker);
+
+CampaignResult run_seeds(const Experiment& experiment, const CampaignOptions& options, const Round& round);
 
 }  // namespace weir::detail

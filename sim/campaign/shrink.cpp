@@ -23,8 +23,9 @@ FailingRun last_that_is_stuck(const Experiment& experiment, std::string_view pro
 
 }  // namespace
 
-FailingRun shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort, const Deadline& deadline) {
-  detail::Shrinker shrinker(experiment, seed, deadline);
+FailingRun shrink(const Experiment& experiment, const Lineage& lineage, std::uint64_t effort,
+                  const Deadline& deadline) {
+  detail::Shrinker shrinker(experiment, lineage, deadline);
   const std::optional<Violation> violation = shrinker.best().run.violation;
   if (effort == 0 || !violation) {
     return shrinker.best();
@@ -55,8 +56,8 @@ FailingRun shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_
                                      : std::move(stages.back());
 }
 
-std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed, const Deadline& deadline) {
-  detail::Shrinker shrinker(experiment, seed, deadline);
+std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage, const Deadline& deadline) {
+  detail::Shrinker shrinker(experiment, lineage, deadline);
   shrinker.cut_short_if_stuck();
   shrinker.skip_idle_time();
   shrinker.remove_faults(shrinker.spent() + shrink_effort_per_second);

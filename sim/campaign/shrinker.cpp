@@ -32,12 +32,14 @@ Duration gap_before(const Script& script, std::size_t fault) {
 
 }  // namespace
 
-Shrinker::Shrinker(const Experiment& experiment, std::uint64_t seed, const Deadline& deadline)
-    : experiment_(&experiment), seed_(seed), deadline_(deadline) {
-  const Setup setup = experiment.setup(seed);
+Shrinker::Shrinker(const Experiment& experiment, const Lineage& lineage, const Deadline& deadline)
+    : experiment_(&experiment), seed_(lineage.seed), turns_(lineage.turns), deadline_(deadline) {
+  const Setup setup = experiment.setup(seed_, lineage.picks);
   best_.values.assign(setup.values().begin(), setup.values().end());
   system_ = experiment.build(setup);
-  RunOptions options{.seed = seed, .recording = &best_.script, .deadline = deadline};
+  RunOptions options{.seed = seed_, .turns = turns_, .recording = &best_.script, .deadline = deadline};
+  // A run with turns cannot leave all to its seed if it grows long, as one that is stuck does.
+  options.recorded_as = turns_.empty() ? Drawn::never : Drawn::after_healing;
   best_.run = simulate(system_, experiment.rules(), options);
   property_ = best_.run.violation.value_or(Violation{}).property;
   is_of_liveness_ = best_.run.violation.value_or(Violation{}).is_of_liveness();
@@ -83,7 +85,8 @@ std::optional<FailingRun> Shrinker::run(const System& system, const FaultRules& 
 
 void Shrinker::cut_short_if_stuck() {
   if (is_of_liveness_ && best_.run.events > events_to_seem_stuck) {
-    if (std::optional<FailingRun> shorter = run(system_, experiment_->rules(), best_.values, {.seed = seed_})) {
+    if (std::optional<FailingRun> shorter =
+            run(system_, experiment_->rules(), best_.values, {.seed = seed_, .turns = turns_})) {
       best_ = std::move(*shorter);
     }
   }

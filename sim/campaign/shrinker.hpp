@@ -8,7 +8,7 @@ namespace weir::detail {
 /// from the start, so the result is a legal timed run.
 class Shrinker {
  public:
-  Shrinker(const Experiment& experiment, std::uint64_t seed, const Deadline& deadline);
+  Shrinker(const Experiment& experiment, const Lineage& lineage, const Deadline& deadline);
 
   /// Until removing any one makes the failure vanish, or `spent` reaches the limit.
   void remove_faults(std::uint64_t limit);
@@ -51,6 +51,7 @@ class Shrinker {
 
   const Experiment* experiment_;
   std::uint64_t seed_;
+  std::vector<Turn> turns_;
   Deadline deadline_;
   FailingRun best_;
   System system_;  ///< Of the best.

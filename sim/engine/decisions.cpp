@@ -37,6 +37,7 @@ Decisions::Decisions(const System& system, const FaultRules& rules, const RunOpt
       script_(options.script),
       recording_(options.recording),
       seed_(script_ != nullptr ? script_->seed : options.seed),
+      has_turns_(!options.turns.empty()),
       keyed_(script_ != nullptr || recording_ != nullptr),
       actors_(system.actors().size()),
       streams_(actors_ * purpose_of_rule(rules.size()), Random{0}) {
@@ -58,6 +59,20 @@ void Decisions::seed_streams() {
     for (std::size_t index = actor; index < streams_.size(); index += actors_) {
       streams_[index] = Random(state += stream_distance);
     }
+  }
+}
+
+void Decisions::take_turn(std::uint64_t seed) {
+  for (Random& stream : streams_) {
+    stream.shift(seed - shift_);
+  }
+  shift_ = seed;
+}
+
+void Decisions::on_healed() {
+  healed_ = true;
+  if (shift_ != 0) {
+    take_turn(0);
   }
 }
 
@@ -101,7 +116,8 @@ std::uint32_t Decisions::keyed(std::uint32_t drawn, std::uint32_t bound, ActorId
     recording_->decisions.emplace(DecisionKey{system_->name(component), std::string(purpose_name),
                                               fmt::format("{}:{:08x}#{}", subject.type_name(), content, occurrence)},
                                   value);
-    if (recording_->decisions.size() == most_listed && (script_ == nullptr || script_->drawn == Drawn::always)) {
+    if (recording_->decisions.size() == most_listed && !has_turns_ &&
+        (script_ == nullptr || script_->drawn == Drawn::always)) {
       leave_recording_to_seed();
     }
   }

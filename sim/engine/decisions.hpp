@@ -45,10 +45,14 @@ class Decisions {
     return keyed_ ? keyed(drawn ? 1 : 0, 2, component, purpose, subject) != 0 : drawn;
   }
 
-  void on_healed() { healed_ = true; }
+  /// Until faults stop. After that the run's own seed decides again, so that a script needs no other.
+  void take_turn(std::uint64_t seed);
+  void on_healed();
   /// From now on, and in place of any script.
   void draw_from(std::uint64_t seed);
-  [[nodiscard]] bool is_scripted() const { return script_ != nullptr; }
+  /// A script names a strike by how many chances came before it. So those count even at odds of 0, if the odds may
+  /// rise.
+  [[nodiscard]] bool counts_every_chance() const { return script_ != nullptr || (keyed_ && has_turns_); }
 
   static constexpr std::size_t purpose_of_rule(std::size_t rule) {
     return static_cast<std::size_t>(Purpose::faults) + rule;
@@ -69,6 +73,8 @@ class Decisions {
   const Script* script_;
   Script* recording_;
   std::uint64_t seed_;
+  std::uint64_t shift_ = 0;  ///< Of every stream.
+  bool has_turns_;
   bool keyed_;
   bool healed_ = false;
   std::size_t actors_;

@@ -4,10 +4,10 @@
 
 namespace weir::detail {
 
-LiveRun::LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed, const Script* script)
-    : simulator_(std::make_unique<Simulator>(
-          system, rules,
-          RunOptions{.seed = seed, .script = script, .recording = &script_, .recorded_as = Drawn::always})) {
+LiveRun::LiveRun(const System& system, const FaultRules& rules, RunOptions options) {
+  options.recording = &script_;
+  options.recorded_as = Drawn::always;
+  simulator_ = std::make_unique<Simulator>(system, rules, options);
   simulator_->send_outputs_to(outputs_);
   simulator_->start_all();
 }

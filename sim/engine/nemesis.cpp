@@ -25,6 +25,12 @@ constexpr std::uint32_t least_phase_magnitude = 24;
 constexpr std::uint32_t most_phase_magnitude = 30;  // faults go on for 17 s to 36 min
 constexpr std::uint32_t linger_magnitude = 22;      // and for up to 8 s after the work is done
 constexpr std::uint32_t retire_odds = 4;
+// After a turn faults go on for so many steps, doubled again and again with odds that give each length a like share of
+// all the events.
+constexpr std::uint32_t shortest_span = 128;
+constexpr std::uint32_t longest_span = 1U << 16U;
+constexpr std::uint32_t doubling_percent = 55;
+constexpr std::uint32_t least_faults_in_a_span = 4;
 
 }  // namespace
 
@@ -32,6 +38,7 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
     : system_(&system),
       rules_(&rules),
       scripted_(options.script != nullptr),
+      turns_(options.turns),
       random_(options.seed, hash_text("faults")),
       aim_(options.seed, hash_text("aim")),
       odds_(rules.size()) {
@@ -58,7 +65,10 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
   }
 }
 
-void Nemesis::draw_swarm(std::uint64_t seed) {
+void Nemesis::draw_kinds(std::uint64_t seed) {
+  timed_rules_.clear();
+  std::ranges::fill(odds_, 0);
+  live_points_ = 0;
   const bool is_focused = allows_any(*rules_, system_->focus());
   const auto is_candidate = [&](const FaultRule& rule) {
     return rule.allowed && (!is_focused || std::ranges::count(system_->focus(), rule.fault->name) > 0);
@@ -80,6 +90,10 @@ void Nemesis::draw_swarm(std::uint64_t seed) {
       live_points_ += rule >= fault_kinds.size() ? 1U : 0U;
     }
   }
+}
+
+void Nemesis::draw_swarm(std::uint64_t seed) {
+  draw_kinds(seed);
   heal_at_ = random_.any_magnitude(least_phase_magnitude, most_phase_magnitude);
   if (!timed_rules_.empty()) {
     mean_gap_ = random_.pick(mean_gaps);
@@ -160,6 +174,57 @@ void Nemesis::follow_timeline(std::uint64_t seed) {
   quiet_until_ = random.pick(starts);
 }
 
+std::optional<std::uint64_t> Nemesis::take_due_turn(Duration now) {
+  if (turns_.empty() || turns_.front().at > now) {
+    return std::nullopt;
+  }
+  Turn turn = turns_.front();
+  // A corpus may be of a system that had more actors.
+  turn.suspect = turn.suspect && turn.suspect.index >= system_->actors().size() ? ActorId{0} : turn.suspect;
+  turns_ = turns_.subspan(1);
+  random_ = Random(turn.seed, hash_text("faults"));
+  aim_ = Random(turn.seed, hash_text("aim"));
+  if (!paced_) {
+    draw_turn(turn, now);
+  } else if (turn.suspect) {
+    std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
+    paced_->take_turn(turn.seed);
+    steps_to_fault_ = 1;
+    plan_paced(now);
+  }
+  return turn.seed;
+}
+
+// Half of the turns keep the kinds of fault that led here, and their pace.
+void Nemesis::draw_turn(const Turn& turn, Duration now) {
+  std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
+  const auto before = std::tuple(timed_rules_, odds_, live_points_, mean_gap_, longest_magnitude_);
+  const bool keeps_kinds = turn.suspect && !timed_rules_.empty() && random_.one_in(2);
+  faults_left_ = aim_odds_ = probe_aim_odds_ = 0;
+  draw_swarm(turn.seed);
+  heal_at_ += std::max(now, given_faults_end_);
+  if (keeps_kinds) {
+    std::tie(timed_rules_, odds_, live_points_, mean_gap_, longest_magnitude_) = before;
+    faults_left_ = random_.pick(fault_totals);
+  }
+  std::uint32_t span = turn.suspect ? shortest_span : 2 * shortest_span;
+  while (span < longest_span && random_.below(100) < doubling_percent) {
+    span *= 2;
+  }
+  span_of_turn_ = span;
+  steps_to_healing_ = span;
+  mean_gap_ = std::clamp(mean_gap_, 1U, span / least_faults_in_a_span);
+  steps_to_fault_ =
+      std::min<std::uint64_t>(steps_to_fault_ - 1, random_.below(turn.suspect ? 2 * mean_gap_ : span)) + 1;
+  is_calm_ = is_calm_ && !turn.suspect;
+  if (turn.suspect && random_.one_in(2)) {
+    plan(turn.suspect, random_.one_in(2) ? now : now + random_.any_magnitude(0, soon_magnitude));
+  }
+  if (is_work_over_) {
+    on_work_finished(now);
+  }
+}
+
 std::optional<Fault> Nemesis::take_due() {
   if (planned_.empty() || planned_.back().at >= heal_at_) {
     return std::nullopt;
@@ -200,17 +265,20 @@ void Nemesis::spare_programs() {
 }
 
 void Nemesis::stop_drawing() {
+  turns_ = {};
   std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
   aim_odds_ = 0;
 }
 
 void Nemesis::stop() {
   planned_.clear();
+  turns_ = {};
   heal_at_ = Duration::max();
   faults_left_ = aim_odds_ = probe_aim_odds_ = 0;
 }
 
 void Nemesis::on_work_finished(Duration now) {
+  is_work_over_ = true;
   if (!scripted_ && heal_at_ != Duration::max()) {
     heal_at_ = std::min(heal_at_,
                         std::max(now, given_faults_end_) + random_.any_magnitude(shortest_magnitude, linger_magnitude));
@@ -229,11 +297,17 @@ bool Nemesis::plan_after_steps(ActorId actor, Duration now) {
     steps_to_fault_ = 1;
     return !is_calm_ && paced_->has_begun() && paced_->is_due_after(actor) && plan_paced(now);
   }
+  if (span_of_turn_ && steps_to_healing_ == 0 && heal_at_ != Duration::max()) {
+    heal_at_ = std::min(heal_at_, std::max(now + Duration{1}, given_faults_end_));
+    return true;
+  }
   if (faults_left_ == 0) {
+    steps_to_fault_ = std::exchange(steps_to_healing_, 0);
     return false;
   }
   is_calm_ = false;
   steps_to_fault_ = 1 + random_.below(2 * mean_gap_);
+  steps_to_healing_ -= std::min(steps_to_healing_, steps_to_fault_);
   const std::uint32_t magnitude = random_.one_in(4) ? idle_magnitude : soon_magnitude;
   return plan(actor, now + random_.any_magnitude(0, magnitude));
 }

@@ -13,10 +13,15 @@ class Nemesis {
  public:
   Nemesis(const System& system, const FaultRules& rules, const RunOptions& options);
 
-  /// The time of the next fault or of healing; never, once healed.
+  /// The time of the next fault, of the next turn or of healing; never, once healed.
   [[nodiscard]] Duration next_alarm() const {
-    return planned_.empty() ? heal_at_ : std::min(heal_at_, planned_.back().at);
+    return std::min(
+        {heal_at_, planned_.empty() ? heal_at_ : planned_.back().at, turns_.empty() ? heal_at_ : turns_.front().at});
   }
+  /// If the alarm was for a turn, takes it and gives its seed.
+  std::optional<std::uint64_t> take_due_turn(Duration now);
+  /// For how many steps the last turn let faults go on.
+  [[nodiscard]] std::optional<std::uint32_t> span_of_turn() const { return span_of_turn_; }
   /// The fault that the alarm was for, or nothing if it is time to heal.
   std::optional<Fault> take_due();
   /// Whether a fault of a timeline or a script is yet to come.
@@ -48,7 +53,9 @@ class Nemesis {
  private:
   static constexpr std::uint32_t soon_magnitude = 13;  // up to 16 ms
 
+  void draw_kinds(std::uint64_t seed);
   void draw_swarm(std::uint64_t seed);
+  void draw_turn(const Turn& turn, Duration now);
   void draw_uniformly();
   void follow_timeline(std::uint64_t seed);
   bool aim(std::uint32_t odds, ActorId actor, Duration now) {
@@ -68,6 +75,7 @@ class Nemesis {
   const System* system_;
   const FaultRules* rules_;
   bool scripted_;
+  std::span<const Turn> turns_;  ///< Those that are yet to come.
   Random random_;
   Random aim_;
   std::unique_ptr<PacedFaults> paced_;
@@ -79,6 +87,8 @@ class Nemesis {
   std::vector<std::size_t> lasting_rules_;  ///< Those that have been drawn.
   Duration quiet_until_{};
   std::uint64_t steps_to_fault_ = std::numeric_limits<std::uint64_t>::max();
+  std::optional<std::uint32_t> span_of_turn_;
+  std::uint64_t steps_to_healing_ = std::numeric_limits<std::uint64_t>::max();
   std::uint32_t live_points_ = 0;
   std::uint32_t mean_gap_ = 0;
   std::uint32_t aim_odds_ = 0;
@@ -87,6 +97,7 @@ class Nemesis {
   std::uint32_t longest_magnitude_ = 0;
   ActorId the_one_;  ///< As in FaultRule::one_of.
   bool is_calm_ = false;
+  bool is_work_over_ = false;
 };
 
 }  // namespace weir::detail

@@ -38,6 +38,12 @@ PacedFaults::PacedFaults(const System& system, const FaultRules& rules, std::uin
   }
 }
 
+void PacedFaults::take_turn(std::uint64_t seed) {
+  random_ = Random(seed, hash_text("paced faults"));
+  round_.clear();
+  is_in_a_hurry_ = random_.one_in(2);
+}
+
 void PacedFaults::draw_swarm() {
   longest_pause_ = random_.pick(virtual_pause_magnitudes);
   longest_magnitude_ = random_.one_in(long_fault_odds) ? longest_virtual_magnitude : longest_magnitude_;

@@ -34,6 +34,8 @@ class PacedFaults {
   /// Now and then, the fault that costs an exposed node most, at once.
   std::optional<Fault> ambush(ActorId node, Duration now);
   void spare_programs();
+  /// The faults from now on come of another seed.
+  void take_turn(std::uint64_t seed);
 
  private:
   [[nodiscard]] std::vector<ActorId> victims_of(std::size_t rule) const;

@@ -52,7 +52,11 @@ void Phases::on_alarm() {
     return;
   }
   state_->queue.advance_to(alarm_);
-  if (const std::optional<Fault> fault = state_->nemesis.take_due()) {
+  if (const std::optional<std::uint64_t> seed = state_->nemesis.take_due_turn(state_->now())) {
+    // The recording of a served run has one seed for all its latencies.
+    state_->decisions.take_turn(state_->system->is_served() ? 0 : *seed);
+    simulator_->enable_fault_points();
+  } else if (const std::optional<Fault> fault = state_->nemesis.take_due()) {
     faults_->inject(*fault);
   } else {
     heal();
@@ -83,8 +87,9 @@ void Phases::on_checkpoint() {
   look_for_idleness();
   if (!has_ended()) {
     const std::uint64_t next = ((simulator_->events() / events_between_checkpoints) + 1) * events_between_checkpoints;
-    checkpoint_ = std::min({limit.value_or(phase_began_ + patience_events_), next, simulator_->idleness().next_look(),
-                            branch_ ? branch_->after_events : next});
+    checkpoint_ =
+        std::min({limit.value_or(phase_began_ + patience_events_), next, simulator_->idleness().next_look(),
+                  branch_ ? branch_->after_events : next, early_end_ > simulator_->events() ? early_end_ : next});
   }
 }
 
@@ -116,6 +121,8 @@ void Phases::move_on_without_work() {
     record_healing_after_now();
   } else if (state_->is_healed() && events >= events_after_faults && !is_last_wait_) {
     begin_last_wait();
+  } else if (simulator_->events() >= early_end_ && simulator_->claims().owed() == 0) {
+    end(Ending::finished);
   }
 }
 
@@ -144,10 +151,13 @@ void Phases::heal() {
   if (state_->recording != nullptr) {
     state_->recording->heal_at = state_->now();
   }
+  if (const std::optional<std::uint32_t> span = state_->nemesis.span_of_turn(); span && *span < events_after_faults) {
+    early_end_ = simulator_->events() + (*span / 2);
+  }
   state_->nemesis.stop();
   state_->decisions.on_healed();
   simulator_->disable_fault_points();
-  state_->trace(TraceEvent::Kind::note, {}, "faults stop");
+  state_->trace(TraceEvent::Kind::note, {}, faults_stop);
   if (!waits_for_outside_) {
     begin_patience();
   }

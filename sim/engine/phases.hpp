@@ -59,6 +59,8 @@ class Phases {
   Duration patience_ends_ = Duration::max();
   Duration waited_until_{};
   std::uint64_t phase_began_ = 0;  ///< In events.
+  /// In events. A system with no work, whose faults were brief, may end here if it owes nothing.
+  std::uint64_t early_end_ = std::numeric_limits<std::uint64_t>::max();
   bool has_work_;
   bool is_work_done_ = false;
   bool is_last_wait_ = false;

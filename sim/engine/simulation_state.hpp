@@ -45,7 +45,7 @@ struct SimulationState {
 
   /// Whether a datagram fault or a fault point strikes this subject.
   bool strikes(std::size_t rule, ActorId actor, ValueView subject) {
-    return (nemesis.odds(rule) != 0 || decisions.is_scripted()) && try_strike(rule, actor, subject);
+    return (nemesis.odds(rule) != 0 || decisions.counts_every_chance()) && try_strike(rule, actor, subject);
   }
   [[gnu::noinline]] bool try_strike(std::size_t rule, ActorId actor, ValueView subject) {
     if (is_healed() || !has_room_for(rule) || !system->may_strike((*rules)[rule], system->node_of(actor)) ||

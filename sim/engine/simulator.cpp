@@ -289,8 +289,8 @@ bool Simulator::strikes(const FaultPoint& point) {
   }
   const bool struck = state_.strikes(index_of(point, *state_.rules), self(), input_);
   // A traced run, as a campaign's double runs are, goes on asking, so that an unlisted point is noticed.
-  points_can_fail_ = state_.nemesis.has_live_points() || state_.decisions.is_scripted() || state_.tracer != nullptr ||
-                     ordered_ != nullptr;
+  points_can_fail_ = state_.nemesis.has_live_points() || state_.decisions.counts_every_chance() ||
+                     state_.tracer != nullptr || ordered_ != nullptr;
   return struck;
 }
 

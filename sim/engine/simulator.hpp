@@ -57,6 +57,7 @@ class Simulator final : public Context, DialSource {
   void observe_quietly(ValueView fact) override;
   /// Only the first counts.
   [[gnu::cold]] void violate(Violation violation);
+  void enable_fault_points() { points_can_fail_ = true; }
   void disable_fault_points() { points_can_fail_ = false; }
   void add_to_digest(std::uint64_t word) { digest_ = fold(digest_, word); }
   [[nodiscard]] std::uint64_t events() const { return events_; }

@@ -6,7 +6,9 @@ target_link_libraries(weir_bench PRIVATE weir::protocols weir::sim benchmark::be
 weir_options(weir_bench)
 set_target_properties(weir_bench PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-add_executable(weir_bench_bugs bugs.cpp)
-target_link_libraries(weir_bench_bugs PRIVATE weir::protocols weir::sim fmt::fmt)
-weir_options(weir_bench_bugs)
-set_target_properties(weir_bench_bugs PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+foreach(name bugs rare_bugs)
+  add_executable(weir_bench_${name} ${name}.cpp)
+  target_link_libraries(weir_bench_${name} PRIVATE weir::protocols weir::sim fmt::fmt)
+  weir_options(weir_bench_${name})
+  set_target_properties(weir_bench_${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()

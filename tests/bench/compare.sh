@@ -171,6 +171,16 @@ bugs() {
   grep '^#' medians
 }
 
+# The first half chose the exploration's odds. Each half has a core.
+rare() {
+  "$build/weir_bench_rare_bugs" kip-279 kafka-7128 kip-447-pending kip-447-zombie pip-282 key-moves-at-once \
+    confirm-before-ensemble-change forgets-vote commits-old-term acceptor-forgets >tuned &
+  "$build/weir_bench_rare_bugs" kip-320 kafka-19446 kafka-15583 commit-across-gap unfenced-recovery-read \
+    deletion-erases-fence no-fence-after-write-error pip-84 votes-before-sync read-skips-write-back >untuned
+  wait $!
+  cat tuned untuned
+}
+
 # Each of 100 keys has one sender, and a poll follows every tenth send.
 jepsen_history() {
   awk -v operations="$1" 'BEGIN {
@@ -212,11 +222,11 @@ histories() {
   done
 }
 
-(($#)) || set -- simulator checker stateright states zerobus kafka pulsar differential reach histories bugs
+(($#)) || set -- simulator checker stateright states zerobus kafka pulsar differential reach histories bugs rare
 for table; do
   echo "== $table"
   case $table in
-  simulator | checker | stateright | states | zerobus | kafka | pulsar | differential | reach | histories | bugs) "$table" ;;
+  simulator | checker | stateright | states | zerobus | kafka | pulsar | differential | reach | histories | bugs | rare) "$table" ;;
   *) echo "no such table: $table" >&2 && exit 2 ;;
   esac
 done

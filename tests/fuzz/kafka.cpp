@@ -76,7 +76,7 @@ struct Cluster final : fuzz::Host {
 
   Setup setup = experiment().setup(1);
   System system = experiment().build(setup);
-  weir::detail::LiveRun run{system, experiment().rules(), 1};
+  weir::detail::LiveRun run{system, experiment().rules(), {.seed = 1}};
   std::unique_ptr<weir::detail::Wire> wire = kafka::served().wire->make(*this, setup, system);
 };
 

@@ -13,8 +13,8 @@ TEST_CASE("a shrunk failure is the same each time and needs every fault that it 
       const Experiment experiment(*protocol, {.bug = Sourced{std::string(bug.name), "test"}});
       const SeedFailure first = run_campaign(experiment, {.seeds = 50'000, .jobs = 2}).failure.value_or(SeedFailure{});
       const std::uint64_t seed = first.seed;
-      const FailingRun failing = shrink(experiment, seed, budget);
-      CHECK(shrink(experiment, seed, budget).script == failing.script);
+      const FailingRun failing = shrink(experiment, {seed}, budget);
+      CHECK(shrink(experiment, {seed}, budget).script == failing.script);
       const System system = experiment.build(experiment.setup_of(failing.values));
       const auto breaks = [&](const Script& script) {
         const RunResult run = simulate(system, experiment.rules(), {.script = &script});
@@ -43,7 +43,7 @@ TEST_CASE("shrinking lowers pinned counts and keeps every other pinned setting")
   scenario.bug = Sourced{"limit-ignores-sent", "test"};
   const Experiment experiment(zerobus, scenario);
   const std::uint64_t seed = run_campaign(experiment, {.seeds = 100}).failure.value_or(SeedFailure{}).seed;
-  const Scenario shrunk = experiment.pin(experiment.setup_of(shrink(experiment, seed, 100'000).values));
+  const Scenario shrunk = experiment.pin(experiment.setup_of(shrink(experiment, {seed}, 100'000).values));
   CHECK(shrunk.settings.at("max_inflight_requests").text == "3");
   CHECK(shrunk.settings.at("records").text == "4");
   CHECK(shrunk.settings.at("streams").text == "1");

@@ -44,6 +44,17 @@ def test_a_campaign_is_the_same_on_any_number_of_cores_and_in_shards(weir):
     assert [merged[key] for key in same] == [whole[key] for key in same]
 
 
+def test_an_exploration_steers_by_the_servers_and_its_failure_replays(weir):
+    words = [*RUN, "--explore", "--producer", SAFE, "--seeds=24"]
+    whole = weir(*words, "--jobs=1")
+    assert (whole["status"], whole["nondeterminism"]) == (0, None)
+    assert whole["exploration"]["behaviours"] > 50
+    assert weir(*words, "--jobs=3")["digest"] == whole["digest"]
+    [failure] = weir(*RUN, "--explore", "--producer", WEAK, "--seeds=500", "--shrink=200ms")["failures"]
+    assert "seed" not in failure
+    assert weir("replay", failure["file"])["status"] == 1
+
+
 def test_a_failure_is_shrunk_and_told_with_the_programs_words(loss, story):
     text = Path(loss["file"]).read_text()
     assert loss["property"] == "no-loss"

@@ -55,14 +55,15 @@ std::string replay_command_of_seed(const ReportStyle& style, std::uint64_t seed)
 }
 
 std::string failure_text(const Failure& failure, const ReportStyle& style) {
-  std::string where = failure.seed ? fmt::format(" at seed {}", *failure.seed) : "";
+  const bool is_timed = failure.seed || failure.is_explored;
+  std::string where = is_timed ? " " + place_of_run(failure.seed.value_or(0), failure.is_explored) : "";
   if (failure.group) {
     const std::vector<std::string>& faults = failure.group->faults;
     where = fmt::format(" in {} by {}; the smallest is{}", counted(failure.group->runs, "run"),
                         faults.empty() ? "no fault" : fmt::format("{}", fmt::join(faults, " and ")), where);
   }
   std::string text = fmt::format("\nFAIL: {} is broken{}{} {}.\n", failure.violation.property, where,
-                                 failure.seed ? ", in a story of" : " after", counted(failure.steps, "step"));
+                                 is_timed ? ", in a story of" : " after", counted(failure.steps, "step"));
   // A replay has opened with the account.
   text += style.is_of_a_replay || failure.summary.empty() ? "  " + failure.sentence() + "\n"
                                                           : summary_text(failure.summary);
@@ -209,6 +210,8 @@ Json Report::json(const ReportStyle& style) const {
       json["crash"] = {{"what", crash->what},
                        {"file", style.crash_file->string()},
                        {"replay", replay_command(style, *style.crash_file)}};
+    } else if (crash->is_explored) {
+      json["crash"].erase("seed");
     } else if (!style.is_of_a_replay) {
       json["crash"]["replay"] = replay_command_of_seed(style, crash->seed);
     }
@@ -275,6 +278,9 @@ std::string Report::verdict_text(const ReportStyle& style, std::string_view cove
   if (crash && style.crash_file) {
     return fmt::format("\nCRASH: {}.\n\nReplay it with:\n  {}\n", crash->what,
                        replay_command(style, *style.crash_file));
+  }
+  if (crash && crash->is_explored) {
+    return text + fmt::format("\nCRASH in an explored run: {}.\n", crash->what);
   }
   if (crash) {
     return text + fmt::format("\nCRASH at seed {}: {}.\n\nReplay it with:\n  {}\n", crash->seed, crash->what,

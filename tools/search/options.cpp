@@ -36,8 +36,12 @@ SearchOptions SearchOptions::with_grace() const {
 }
 
 CampaignOptions SearchOptions::campaign(std::uint64_t first_seed, std::uint64_t seeds) const {
-  return {
-      .first_seed = first_seed, .seeds = seeds, .jobs = jobs, .limits = limits(deadline()), .runner = programs.get()};
+  return {.first_seed = first_seed,
+          .seeds = seeds,
+          .jobs = jobs,
+          .limits = limits(deadline()),
+          .runner = programs.get(),
+          .explores = explores};
 }
 
 Experiment SearchRequest::experiment(Driver driver) const {

@@ -1,5 +1,6 @@
 #include <fmt/format.h>
 
+#include <nlohmann/json.hpp>
 #include <weir/formats/text.hpp>
 #include <weir/search/run.hpp>
 
@@ -25,6 +26,25 @@ std::string metrics_text(const Tally& tally) {
 }
 
 }  // namespace
+
+std::string exploration_text(const Exploration& exploration, std::uint64_t runs) {
+  const std::string inherited = exploration.inherited_runs > 0 ? fmt::format("{} came from the corpus. ",
+                                                                             counted(exploration.inherited_runs, "run"))
+                                                               : "";
+  const std::string end = exploration.late_behaviours == 0
+                              ? "It had stopped finding new ones: there was none"
+                              : fmt::format("It was still finding new ones: {}", grouped(exploration.late_behaviours));
+  return runs == 0 ? ""
+                   : wrapped(fmt::format("{}The exploration saw {}. {} in the last quarter of its runs.", inherited,
+                                         counted(exploration.behaviours, "behaviour"), end));
+}
+
+Json exploration_json(const Exploration& exploration) {
+  return {{"behaviours", exploration.behaviours},
+          {"late_behaviours", exploration.late_behaviours},
+          {"still_finding", exploration.late_behaviours > 0},
+          {"runs_from_corpus", exploration.inherited_runs}};
+}
 
 std::string event_rate(std::uint64_t events, Seconds elapsed) {
   return fmt::format("{:.1f} M events/s", static_cast<double>(events) / 1e6 / std::max(elapsed.count(), 1e-6));

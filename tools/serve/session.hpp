@@ -33,6 +33,8 @@ class Session : detail::WireHost {
     std::optional<std::filesystem::path> table_out;
     const host::Certificate* certificate = nullptr;
     std::size_t descriptors_needed = 0;
+    std::span<const Turn> turns;
+    Tracer* tracer = nullptr;
   };
 
   Session(Plan plan, Site& site);

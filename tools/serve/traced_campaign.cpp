@@ -24,9 +24,13 @@ constexpr std::uint64_t runs_for_a_second_of_shrinking = 40;
 /// A slow program would take ten minutes for so many runs.
 constexpr int longest_shrinking_in_its_budgets = 12;
 
-TracedPlan plan_of(const Experiment& experiment, std::uint64_t seed, bool logs_calls) {
-  const Setup setup = experiment.setup(seed);
-  return {.values = {setup.values().begin(), setup.values().end()}, .seed = seed, .logs_calls = logs_calls};
+TracedPlan plan_of(const Experiment& experiment, const Lineage& lineage, bool logs_calls, bool is_scouted = false) {
+  const Setup setup = experiment.setup(lineage.seed, lineage.picks);
+  return {.values = {setup.values().begin(), setup.values().end()},
+          .seed = lineage.seed,
+          .logs_calls = logs_calls,
+          .turns = lineage.turns,
+          .is_scouted = is_scouted};
 }
 
 /// Each run of such a failure takes the whole of `--stall`.
@@ -34,49 +38,55 @@ bool is_a_spin(const RunResult& result) {
   return result.violation && result.violation->sentence.ends_with("or reading the clock.");
 }
 
-std::string difference_of(const TracedRun& one, const TracedRun& other) {
+std::string difference_of(std::string_view run, const TracedRun& one, const TracedRun& other) {
   const std::string lack =
       one.missing.empty() ? "" : fmt::format(". This machine does not allow {}", fmt::join(one.missing, ", or "));
-  return fmt::format(
-      "seed {} went differently when it was repeated: {}{}. `weir serve` tests a program that cannot repeat", one.seed,
-      host::first_difference(one.calls, other.calls), lack);
+  return fmt::format("{} went differently when it was repeated: {}{}. `weir serve` tests a program that cannot repeat",
+                     run, host::first_difference(one.calls, other.calls), lack);
 }
 
 class TracedCampaign final : public ProgramRunner {
  public:
   explicit TracedCampaign(std::chrono::milliseconds stall) : stall_(stall) {}
 
-  [[nodiscard]] RunResult run(const Experiment& experiment, std::uint64_t seed,
-                              const Deadline& deadline) const override {
+  [[nodiscard]] RunResult run(const Experiment& experiment, const Lineage& lineage,
+                              std::vector<detail::Sighting>* sightings, const Deadline& deadline) const override {
     const WorkerLimits limits{deadline, stall_};
-    const bool is_sampled = seed % repeats_one_seed_in == 1;
-    TracedRun first = run_traced(experiment, plan_of(experiment, seed, is_sampled), limits);
+    const bool is_explored = sightings != nullptr;
+    const std::string name = name_of_run(lineage.seed, is_explored);
+    const bool is_sampled =
+        (lineage.turns.empty() ? lineage.seed : lineage.turns.back().seed) % repeats_one_seed_in == 1;
+    TracedRun first = run_traced(experiment, plan_of(experiment, lineage, is_sampled, is_explored), limits);
+    if (is_explored) {
+      *sightings = std::move(first.sightings);
+    }
     if (!first.result.programs) {
       return first.result;
     }
     ProgramTally& programs = *first.result.programs;
     if (first.result.violation ? !is_a_spin(first.result) : is_sampled && programs.doubt.empty()) {
-      const TracedRun second = run_traced(experiment, plan_of(experiment, seed, true), limits);
+      const TracedRun second = run_traced(experiment, plan_of(experiment, lineage, true), limits);
       if (!second.result.abandoned && second.result.digest != first.result.digest) {
-        programs.difference =
-            difference_of(is_sampled ? first : run_traced(experiment, plan_of(experiment, seed, true), limits), second);
+        programs.difference = difference_of(
+            name, is_sampled ? first : run_traced(experiment, plan_of(experiment, lineage, true), limits), second);
       }
     }
     if (first.result.violation) {
       programs.doubt.clear();
       first.calls.clear();
-      write_text(file_of(experiment, seed), detail::pack(first));
+      write_text(file_of(experiment, lineage), detail::pack(first));
     }
     for (auto& [count, broken] : programs.watched) {
-      broken = broken ? std::optional(fmt::format("At seed {}: {}", seed, *broken)) : broken;
+      broken = broken ? std::optional(fmt::format("{} {}: {}", is_explored ? "In" : "At", name, *broken)) : broken;
     }
-    programs.doubt = programs.doubt.empty() ? "" : fmt::format("at seed {}, {}", seed, programs.doubt);
+    programs.doubt =
+        programs.doubt.empty() ? "" : fmt::format("{}, {}", place_of_run(lineage.seed, is_explored), programs.doubt);
     return first.result;
   }
 
-  [[nodiscard]] std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
+  [[nodiscard]] std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage,
                                                        const Deadline& deadline) const override {
-    const TracedRun failing = kept(experiment, seed);
+    const TracedRun failing = kept(experiment, lineage);
     TracedShrinker shrinker(experiment, failing, {deadline, stall_},
                             can_shrink(failing) ? experiment.rules().size() : 0);
     shrinker.remove_kinds();
@@ -91,9 +101,8 @@ class TracedCampaign final : public ProgramRunner {
 
   [[nodiscard]] Failure store(const Experiment& experiment, const SeedFailure& failure, const SearchOptions& options,
                               std::optional<std::uint64_t> runs_to_find) const override {
-    options.notices.progress(
-        fmt::format("{} is broken at seed {}; shrinking", failure.violation.property, failure.seed));
-    const TracedRun failing = kept(experiment, failure.seed);
+    options.notices.progress(fmt::format("{} is broken {}; shrinking", failure.violation.property, failure.place()));
+    const TracedRun failing = kept(experiment, failure.lineage());
     Deadline deadline = options.overtime();
     const Clock::time_point latest = Clock::now() + (longest_shrinking_in_its_budgets * options.shrink);
     deadline.at = std::min(deadline.at.value_or(latest), latest);
@@ -111,12 +120,12 @@ class TracedCampaign final : public ProgramRunner {
     const TracedRun& best = shrinker.best();
     const Setup setup = experiment.setup_of(best.values);
     StoredRun recorded = best.stored(experiment);
+    std::get<TimedRun>(recorded.run).is_explored = failure.explored.has_value();
     if (can_shrink(failing) && runs_to_find) {
       const ReplayTarget target(experiment, setup, std::get<TimedRun>(recorded.run), {options.limits({})});
       recorded.cause = inquire(target, best.result, Discovery{&experiment, *runs_to_find}, options);
     }
     Failure stored = store_served(experiment, setup, std::move(recorded), unhurried);
-    stored.seed = failure.seed;
     if (best.file != failing.file) {
       const auto size = [&](const TracedRun& run, std::int64_t count) {
         const bool is_fed = experiment.setup_of(run.values).read<detail::ProgramOptions>().token_streams() > 0;
@@ -135,12 +144,13 @@ class TracedCampaign final : public ProgramRunner {
   }
 
   // A program that does not repeat may never fail so again, so the worker that sees a failure keeps its recording.
-  [[nodiscard]] std::filesystem::path file_of(const Experiment& experiment, std::uint64_t seed) const {
-    return failures_.path() / name_of_plan(std::to_string(seed), scenario_json(experiment.scenario()));
+  [[nodiscard]] std::filesystem::path file_of(const Experiment& experiment, const Lineage& lineage) const {
+    return failures_.path() /
+           name_of_plan(digest_text(detail::hash_text(detail::pack(lineage))), scenario_json(experiment.scenario()));
   }
-  [[nodiscard]] TracedRun kept(const Experiment& experiment, std::uint64_t seed) const {
+  [[nodiscard]] TracedRun kept(const Experiment& experiment, const Lineage& lineage) const {
     std::ostringstream bytes;
-    bytes << std::ifstream(file_of(experiment, seed), std::ios::binary).rdbuf();
+    bytes << std::ifstream(file_of(experiment, lineage), std::ios::binary).rdbuf();
     return detail::unpack<TracedRun>(bytes.view());
   }
 

@@ -60,6 +60,7 @@ Rerun run_file_again(const ReplayRequest& request, const Entry& document) {
   Rerun rerun{{Scope::of(experiment)}};
   if (run.result.violation) {
     StoredRun stored = run.stored(experiment);
+    std::get<TimedRun>(stored.run).is_explored = run_of(*target).is_explored;
     const auto text_of = [&](const TimedRun& one) {
       return recording_text(*one.inputs, *experiment.protocol().wire, target->system.names());
     };
@@ -69,6 +70,8 @@ Rerun run_file_again(const ReplayRequest& request, const Entry& document) {
     if (rerun.is_as_recorded) {
       Failure& failure =
           rerun.report.failures.emplace_back(Failure{*run.result.violation, 0, run.seed, request.scenario.target});
+      failure.is_explored = run_of(*target).is_explored;
+      failure.seed = target->replayer.seed();
       describe(failure, *target, {run.result}, read_cause(document).value_or(Cause{}));
     } else {
       rerun.report.failures = {store_served(experiment, target->setup, std::move(stored), request.search.with_grace())};

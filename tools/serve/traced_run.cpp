@@ -23,6 +23,8 @@ TracedRun run_traced_here(const Experiment& experiment, const TracedPlan& plan, 
   TracedRun run{.values = plan.values, .seed = plan.seed, .missing = isolation.missing};
   const Setup setup = experiment.setup_of(plan.values);
   Site site(experiment, [](std::string_view /*warning*/) {});
+  const System system = experiment.build(setup);
+  detail::Scout scout(system, plan.seed, plan.turns);
   TracedSession session(
       experiment, setup, site,
       {.seed = plan.seed,
@@ -31,16 +33,18 @@ TracedRun run_traced_here(const Experiment& experiment, const TracedPlan& plan, 
        .deadline = limits.deadline,
        .stall = limits.stall,
        .log = plan.logs_calls ? &run.calls : nullptr,
-       .stop = std::move(stop)});
+       .stop = std::move(stop),
+       .turns = plan.turns,
+       .tracer = plan.is_scouted ? &scout : nullptr});
   try {
     run.result = session.run();
   } catch (const Stopped&) {
     return {.result = {.abandoned = true}};
   }
   run.script = session.script();
+  run.sightings = scout.sightings();
   if (run.result.violation || plan.keeps_a_pass) {
-    run.file =
-        stored_text(session.take_stored(run.result.violation), experiment.protocol(), experiment.build(setup).names());
+    run.file = stored_text(session.take_stored(run.result.violation), experiment.protocol(), system.names());
   }
   return run;
 }

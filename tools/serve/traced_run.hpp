@@ -1,6 +1,7 @@
 // One run with traced programs. Each has a process of its own, so that nothing of it is left for the next.
 #pragma once
 
+#include <weir/detail/scout.hpp>
 #include <weir/detail/shrink.hpp>
 
 #include "traced_session.hpp"
@@ -13,6 +14,8 @@ struct TracedPlan {
   std::optional<Script> script;  ///< In place of the seed's faults.
   bool logs_calls = false;
   bool keeps_a_pass = false;
+  std::vector<Turn> turns;
+  bool is_scouted = false;
 };
 
 struct TracedRun {
@@ -23,6 +26,7 @@ struct TracedRun {
   std::string file;  ///< The text of a failure's file, without its digest.
   host::CallLog calls;
   std::vector<std::string> missing;  ///< As in `Isolation`.
+  std::vector<detail::Sighting> sightings;
 
   /// Throws InputError.
   [[nodiscard]] StoredRun stored(const Experiment& experiment) const;

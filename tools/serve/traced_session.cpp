@@ -32,7 +32,14 @@ void fit_for_tracing(host::Command& command, const std::filesystem::path& folder
 }  // namespace
 
 TracedSession::TracedSession(const Experiment& experiment, Setup setup, Site& site, Options options)
-    : Session({&experiment, std::move(setup), options.seed, options.script, options.folder}, site),
+    : Session({.experiment = &experiment,
+               .setup = std::move(setup),
+               .seed = options.seed,
+               .script = options.script,
+               .folder = options.folder,
+               .turns = options.turns,
+               .tracer = options.tracer},
+              site),
       own_(std::move(options)),
       clocks_(site.guests().size(), ProgramClock{{.speed_percent = percent}}) {
   for (std::uint32_t server = 0; server < site.servers(); ++server) {

@@ -23,6 +23,8 @@ class TracedSession final : public Session {
       std::function<void(pid_t)> take_over;
     };
     std::optional<Break> stop;
+    std::span<const Turn> turns;
+    Tracer* tracer = nullptr;
   };
 
   /// Starts the programs. Throws InputError. Its `run` throws Stopped at the deadline.

@@ -92,7 +92,7 @@ std::optional<std::filesystem::path> store_path(const SearchOptions& options, co
 }
 
 void announce(const SeedFailure& failure, const SearchOptions& options) {
-  const std::string news = fmt::format("{} is broken at seed {}", failure.violation.property, failure.seed);
+  const std::string news = fmt::format("{} is broken {}", failure.violation.property, failure.place());
   if (failure.events <= longest_run_told_late) {
     options.notices.progress(news + "; shrinking");
   } else {
@@ -107,6 +107,7 @@ std::string store_run(const Experiment& experiment, const FailingRun& failing, c
     return "the seed's run went differently when it was repeated";
   }
   TimedRun timed{failure.seed.value_or(0), failing.run.digest, failing.script};
+  timed.is_explored = failure.is_explored;
   const ReplayTarget target(experiment, experiment.setup_of(failing.values), timed,
                             {options.limits(options.with_grace().overtime())});
   timed.trail = target.replayer.trail({failing.run});
@@ -147,21 +148,22 @@ Failure shrink_and_store(const Experiment& experiment, const SeedFailure& failur
     return options.programs->store(experiment, failure, options, storing.runs_to_find);
   }
   announce(failure, options);
-  Failure told{.violation = failure.violation, .steps = failure.events, .seed = failure.seed, .events = failure.events};
+  Failure told{.violation = failure.violation, .steps = failure.events, .events = failure.events};
+  told.credit(failure);
   const auto store = [&](const std::optional<FailingRun>& run) {
     return run ? store_run(experiment, *run, options, storing, told) : "";
   };
-  std::optional<FailingRun> failing = shrink_in_time(experiment, failure.seed, options);
+  std::optional<FailingRun> failing = shrink_in_time(experiment, failure.lineage(), options);
   const bool is_cut_short = options.overtime().has_passed();
   std::string flaw = store(failing);
   if (!flaw.empty()) {
-    failing = unshrunk(experiment, failure.seed, options);
+    failing = unshrunk(experiment, failure.lineage(), options);
     flaw = store(failing);
   }
   if (!flaw.empty()) {
-    throw_unfaithful(fmt::format("{} is broken at seed {}. {}", failure.violation.property, failure.seed,
-                                 failure.violation.sentence),
-                     flaw);
+    throw_unfaithful(
+        fmt::format("{} is broken {}. {}", failure.violation.property, failure.place(), failure.violation.sentence),
+        flaw);
   }
   options.notices.progress("");
   if (!failing) {
@@ -185,8 +187,8 @@ std::string served_text(const Experiment& experiment, const Setup& setup, Stored
 Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun stored, const SearchOptions& options) {
   const auto& timed = std::get<TimedRun>(stored.run);
   const Violation violation = stored.violation.value_or(Violation{});
-  const std::string finding =
-      fmt::format("{} is broken at seed {}. {}", violation.property, timed.seed, violation.sentence);
+  const std::string finding = fmt::format("{} is broken {}. {}", violation.property,
+                                          place_of_run(timed.seed, timed.is_explored), violation.sentence);
   const ReplayTarget target(experiment, setup, timed, {options.limits({})});
   const Replayed replayed = target.replayer.try_out();
   if (replayed.run.violation != violation) {
@@ -197,10 +199,11 @@ Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun
     throw_unfaithful(finding, flaw);
   }
   Failure failure{.violation = violation,
-                  .seed = timed.seed,
+                  .seed = target.replayer.seed(),
                   .file = try_to_write(options, stored, text),
                   .remark = stored.record.empty() ? "" : "The record is " + stored.record,
-                  .events = replayed.run.events};
+                  .events = replayed.run.events,
+                  .is_explored = timed.is_explored};
   describe(failure, target, replayed, stored.cause.value_or(Cause{}));
   add_story_page(failure, options, longest_served_run_with_a_page);
   return failure;

@@ -221,7 +221,7 @@ class Searcher {
   void show(const SearchSpace& space, const SeedFailure& failure) {
     const std::uint64_t seed = failure.seed;
     const Experiment& experiment = space.experiment;
-    if (const std::optional<FailingRun> failing = shrink_in_time(experiment, seed, request_->search)) {
+    if (const std::optional<FailingRun> failing = shrink_in_time(experiment, {seed}, request_->search)) {
       keep(experiment, experiment.setup_of(failing->values), TimedRun{seed, failing->run.digest, failing->script},
            {failing->run}, space.name);
     } else {

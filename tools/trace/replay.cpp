@@ -53,7 +53,7 @@ void Replay::follow_file() {
 void Replay::script_failing_seed() {
   const std::uint64_t* const seed = std::get_if<std::uint64_t>(&target_->replayer.source());
   const auto recorded = seed != nullptr && replayed_.run.violation
-                            ? unshrunk(target_->experiment, *seed, request_->search)
+                            ? unshrunk(target_->experiment, {*seed}, request_->search)
                             : std::nullopt;
   if (recorded) {
     auto scripted = std::make_unique<ReplayTarget>(target_->experiment, target_->setup,
@@ -115,6 +115,7 @@ Report Replay::report() const {
     report.verdict = Verdict::fail;
     report.failures = {{*replayed_.run.violation, replayed_.run.events, replayer.seed(),
                         is_stored_ ? std::optional(file_) : std::nullopt}};
+    report.failures.front().is_explored = replayer.is_explored();
     return report;
   }
   if (is_stopped_) {

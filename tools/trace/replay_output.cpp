@@ -109,6 +109,9 @@ class ReplayOutput {
 
  private:
   [[nodiscard]] std::string title() const {
+    if (target_->replayer.is_explored()) {
+      return report_.scope.subject + ", from an explored run";
+    }
     const std::optional<std::uint64_t> seed = target_->replayer.seed();
     return report_.scope.subject + (seed ? fmt::format(", {}seed {}", replay_->is_stored() ? "from " : "", *seed)
                                          : ", in the checker's untimed steps");

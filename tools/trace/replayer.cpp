@@ -163,9 +163,14 @@ std::string Replayer::divergence(const Replayed& tried) const {
                                                                          : fmt::format("after step {}", same);
 }
 
+bool Replayer::is_explored() const {
+  const auto* const timed = std::get_if<TimedRun>(&source_);
+  return timed != nullptr && timed->is_explored;
+}
+
 std::optional<std::uint64_t> Replayer::seed() const {
   if (const TimedRun* const timed = std::get_if<TimedRun>(&source_)) {
-    return timed->seed;
+    return timed->is_explored ? std::nullopt : std::optional(timed->seed);
   }
   const std::uint64_t* const seed = std::get_if<std::uint64_t>(&source_);
   return seed != nullptr ? std::optional(*seed) : std::nullopt;

@@ -35,6 +35,14 @@ namespace detail {
 const Setting& setting_named(const Protocol& protocol, const Sourced& name);
 }  // namespace detail
 
+/// Which of the values that seeds draw from a setting takes, in place of the seed's own.
+struct Pick {
+  std::uint64_t setting = 0;  ///< The hash of its name, which outlasts a change of the list.
+  std::uint32_t index = 0;
+
+  bool operator==(const Pick&) const = default;
+};
+
 /// A scenario, checked against its protocol: it gives the system and the fault rules of every run.
 class Experiment {
  public:
@@ -43,7 +51,9 @@ class Experiment {
              std::span<const std::string_view> other_properties = {});
 
   /// Settings for one seed. The checker's are the same for every seed.
-  [[nodiscard]] Setup setup(std::uint64_t seed) const;
+  [[nodiscard]] Setup setup(std::uint64_t seed, std::span<const Pick> picks = {}) const;
+  /// For each setting that seeds vary: how many values they draw from, as the index.
+  [[nodiscard]] std::vector<Pick> open_settings() const;
   [[nodiscard]] Setup setup_of(std::vector<std::int64_t> values) const {
     return {*protocol_, std::move(values), bug_, scenario_.fixed, operations_};
   }
@@ -90,7 +100,8 @@ class Experiment {
   void doubt_unfit_faults(Samples systems);
   void find_exposed_bugs();
   [[nodiscard]] bool is_varied(std::size_t setting) const;
-  [[nodiscard]] std::vector<std::int64_t> draw(std::uint64_t seed, const OpenBug* sought) const;
+  [[nodiscard]] std::vector<std::int64_t> draw(std::uint64_t seed, const OpenBug* sought,
+                                               std::span<const Pick> picks = {}) const;
   void reconcile(std::vector<std::int64_t>& values, const std::vector<Draft::Source>& sources) const;
   [[nodiscard]] std::uint64_t sample_count() const;
   static void require_node(Samples systems, const FaultPoint& fault, const Sourced& target);

@@ -18,6 +18,9 @@ class Random {
   }
   constexpr bool one_in(std::uint32_t odds) { return below(odds) == 0; }
 
+  /// Other numbers come until the opposite shift, and then the same as if there had been neither.
+  constexpr void shift(std::uint64_t distance) { state_ += distance; }
+
   template <class Range>
   constexpr auto pick(const Range& range) {
     return range[below(static_cast<std::uint32_t>(std::size(range)))];

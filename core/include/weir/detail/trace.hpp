@@ -4,6 +4,9 @@
 
 namespace weir {
 
+/// The text of the note with which healing begins.
+constexpr std::string_view faults_stop = "faults stop";
+
 /// One thing that happened in a run. It is valid only during `Tracer::on`.
 struct TraceEvent {
   enum class Kind : std::uint8_t {

@@ -1,15 +1,28 @@
 #pragma once
 
+#include <weir/detail/scout.hpp>
 #include <weir/detail/simulate.hpp>
 #include <weir/detail/tally.hpp>
 #include <weir/detail/workers.hpp>
 
 namespace weir {
 
+/// Such as "seed 7".
+inline std::string name_of_run(std::uint64_t seed, bool is_explored) {
+  return is_explored ? "an explored run" : "seed " + std::to_string(seed);
+}
+inline std::string place_of_run(std::uint64_t seed, bool is_explored) {
+  return (is_explored ? "in " : "at ") + name_of_run(seed, is_explored);
+}
+
 struct SeedFailure {
-  std::uint64_t seed = 0;
+  std::uint64_t seed = 0;  ///< In an exploration it only numbers the run.
   Violation violation;
   std::uint64_t events = 0;
+  std::optional<Lineage> explored;
+
+  [[nodiscard]] Lineage lineage() const { return explored.value_or(Lineage{seed}); }
+  [[nodiscard]] std::string place() const { return place_of_run(seed, explored.has_value()); }
 };
 
 /// Failures with one cause: the same property, broken at the same check, by the same kinds of fault.
@@ -27,8 +40,9 @@ struct FailureGroup {
 struct SeedCrash {
   std::uint64_t seed = 0;
   std::string what;
+  bool is_explored = false;
 
-  [[nodiscard]] std::string text() const { return "seed " + std::to_string(seed) + ": " + what; }
+  [[nodiscard]] std::string text() const { return name_of_run(seed, is_explored) + ": " + what; }
 };
 
 /// What consecutive seeds came to.
@@ -49,10 +63,10 @@ class SeedRunner {
   SeedRunner& operator=(const SeedRunner&) = delete;
   virtual ~SeedRunner() = default;
 
-  /// It repeats some, and says if they differ.
-  [[nodiscard]] virtual RunResult run(const Experiment& experiment, std::uint64_t seed,
-                                      const Deadline& deadline) const = 0;
-  [[nodiscard]] virtual std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed,
+  /// It repeats some, and says if they differ. It scouts the run unless `sightings` is null.
+  [[nodiscard]] virtual RunResult run(const Experiment& experiment, const Lineage& lineage,
+                                      std::vector<detail::Sighting>* sightings, const Deadline& deadline) const = 0;
+  [[nodiscard]] virtual std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage,
                                                                const Deadline& deadline) const = 0;
 };
 
@@ -71,6 +85,19 @@ struct CampaignOptions {
   /// The first seeds, if an earlier campaign has run them.
   SeedRangeResult done;
   const SeedRunner* runner = nullptr;  ///< Null for a system that is all actors.
+  /// Earlier runs guide later ones. `seeds` then counts runs, which all follow from the first seed.
+  bool explores = false;
+  std::span<const Lineage> corpus;  ///< What an earlier exploration kept.
+};
+
+struct Exploration {
+  /// The last of so many equal parts of its runs are the late ones.
+  static constexpr std::uint64_t late_share = 4;
+
+  std::uint64_t behaviours = 0;
+  std::uint64_t late_behaviours = 0;  ///< Those that only late runs showed.
+  std::uint64_t inherited_runs = 0;   ///< From the corpus that it was given.
+  std::vector<Lineage> corpus;  ///< For a later one: the runs that failed, and then those of the rarest behaviours.
 };
 
 /// Covers an unbroken range of seeds from the first, up to the lowest one that fails. If a limit
@@ -80,6 +107,7 @@ struct CampaignResult : SeedRangeResult {
   std::string why_inconclusive;
   bool out_of_time = false;
   bool is_interrupted = false;
+  std::optional<Exploration> exploration;
 };
 
 /// Runs the seeds in worker processes, so that an actor which crashes or hangs costs only its own seed.

@@ -10,7 +10,7 @@ class Simulator;
 class LiveRun {
  public:
   /// With a script, its faults strike in place of the seed's.
-  LiveRun(const System& system, const FaultRules& rules, std::uint64_t seed, const Script* script = nullptr);
+  LiveRun(const System& system, const FaultRules& rules, RunOptions options);
   LiveRun(const LiveRun&) = delete;
   LiveRun& operator=(const LiveRun&) = delete;
   ~LiveRun();

@@ -16,13 +16,14 @@ struct FailingRun {
 /// This much takes under a second.
 constexpr std::uint64_t shrink_effort_per_second = 1'500'000;
 
-/// Looks for the fewest faults, records, actors and steps that break the property that this seed breaks.
-/// The result is never longer than the seed's own run, which it is with no effort. The deadline gives the best so far,
-/// or an abandoned run if even that of the seed had not ended.
-FailingRun shrink(const Experiment& experiment, std::uint64_t seed, std::uint64_t effort,
+/// Looks for the fewest faults, records, actors and steps that break the property that this run breaks.
+/// The result is never longer than the run itself, which it is with no effort. The deadline gives the best so far,
+/// or an abandoned run if even that had not ended.
+FailingRun shrink(const Experiment& experiment, const Lineage& lineage, std::uint64_t effort,
                   const Deadline& deadline = {});
 
-/// The kinds of fault that this seed's failure cannot do without, sorted.
-std::vector<std::string> needed_faults(const Experiment& experiment, std::uint64_t seed, const Deadline& deadline = {});
+/// The kinds of fault that this run's failure cannot do without, sorted.
+std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage,
+                                       const Deadline& deadline = {});
 
 }  // namespace weir

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <weir/detail/deadline.hpp>
+#include <weir/detail/lineage.hpp>
 #include <weir/detail/script.hpp>
 #include <weir/detail/trace.hpp>
 #include <weir/run_result.hpp>
@@ -19,6 +20,7 @@ struct Branch {
 
 struct RunOptions {
   std::uint64_t seed = 0;
+  std::span<const Turn> turns;
   const Script* script = nullptr;  ///< Follow this instead of the seed.
   Script* recording = nullptr;     ///< Write down every fault and decision that took effect.
   Tracer* tracer = nullptr;

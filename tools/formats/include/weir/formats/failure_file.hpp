@@ -17,6 +17,7 @@ struct TimedRun {
   Script script;
   std::vector<std::uint16_t> trail;         ///< A hash of each of the first steps.
   std::shared_ptr<const Recording> inputs;  ///< Of a served run.
+  bool is_explored = false;                 ///< Then its seed alone gives another run.
 };
 
 /// A run as it is stored: a failure, or the witness of a probe.

@@ -42,7 +42,13 @@ struct Failure {
   std::uint64_t faults = 0;          ///< In its shrunk run.
   std::vector<std::string> summary;  ///< Its account. Empty if there was no time for one.
   std::string in_words;              ///< The violation's sentence without ids, or empty likewise.
+  bool is_explored = false;
 
+  /// No seed alone gives an explored run.
+  void credit(const SeedFailure& found) {
+    is_explored = found.explored.has_value();
+    seed = is_explored ? std::nullopt : std::optional(found.seed);
+  }
   [[nodiscard]] const std::string& sentence() const { return in_words.empty() ? violation.sentence : in_words; }
 };
 

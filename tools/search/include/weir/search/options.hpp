@@ -38,6 +38,7 @@ struct SearchOptions {
   std::mutex* turn = nullptr;  ///< As in WorkerLimits.
   std::filesystem::path out = "weir-out";
   std::chrono::milliseconds shrink = std::chrono::seconds(1);
+  bool explores = false;
   std::shared_ptr<const ProgramRunner> programs;  ///< Null unless the scenario has some.
 
   /// When the search has to end.

@@ -56,6 +56,7 @@ class Replayer {
 
   [[nodiscard]] const System& system() const { return *system_; }
   [[nodiscard]] std::optional<std::uint64_t> seed() const;
+  [[nodiscard]] bool is_explored() const;
   [[nodiscard]] bool is_timed() const { return !std::holds_alternative<Path>(source_); }
   [[nodiscard]] const Source& source() const { return source_; }
   [[nodiscard]] const ReplayLimits& limits() const { return limits_; }

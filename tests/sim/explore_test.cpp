@@ -1,0 +1,106 @@
+#include <weir/detail/campaign.hpp>
+#include <weir/detail/shrink.hpp>
+
+#include "support/puppet.hpp"
+#include "support/test.hpp"
+
+namespace weir::test::explorations {
+
+using namespace std::chrono_literals;
+
+const std::array tumblers{Probe{"first"}, Probe{"second"}, Probe{"third"}, Probe{"fourth"}, Probe{"fifth"}};
+
+struct Options {
+  int idle_steps = 0;
+};
+
+/// Alice has one try at each tumbler, with odds of one in 20. So one seed in 3,200,000 opens the lock.
+Protocol lock(const std::function<void(Context&)>& open) {
+  SettingsTable<Options> table;
+  table.add(&Options::idle_steps, "idle_steps", "", {.most = 5000, .varied = {0, 2000}});
+  const auto build = [open](const Setup& setup) {
+    return two_puppets([open, idle = setup.read<Options>().idle_steps](Context& ctx, Puppet& self, Cue cue) {
+      if (ctx.self() == bob) {
+        self.count++ < idle ? ctx.after(1ms, Tick{}) : void();
+      } else if (cue.is_start()) {
+        ctx.report(Mark{0});
+        ctx.after(1s, Tick{});
+      } else if (ctx.choose(20) == 1) {
+        ctx.reach(tumblers.at(static_cast<std::size_t>(self.count)));
+        ++self.count < std::ssize(tumblers) ? ctx.after(1s, Tick{}) : open(ctx);
+      }
+    });
+  };
+  return {.name = "lock", .settings = table.take(), .build = build};
+}
+
+void forbid(Context& ctx) { ctx.report(Mark{forbidden}); }
+
+Scenario brief() { return {.settings = {{"idle_steps", {"0", {}}}}}; }
+
+constexpr std::uint64_t budget = 20'000;
+
+TEST_CASE("an exploration takes rare steps one by one where independent seeds need them all at once") {
+  const Protocol protocol = lock(forbid);
+  const Experiment experiment(protocol, brief());
+  CHECK(run_campaign(experiment, {.seeds = budget, .jobs = 2}).verdict == Verdict::pass);
+  const CampaignResult alone = run_campaign(experiment, {.seeds = budget, .explores = true});
+  REQUIRE(alone.verdict == Verdict::fail);
+
+  const CampaignResult shared = run_campaign(experiment, {.seeds = budget, .jobs = 3, .explores = true});
+  const Lineage lineage = alone.failure.value_or(SeedFailure{}).lineage();
+  CHECK(shared.tally.digest == alone.tally.digest);
+  CHECK(shared.failure.value_or(SeedFailure{}).lineage() == lineage);
+
+  const FailingRun failing = shrink(experiment, lineage, 0);
+  const RunResult replayed =
+      simulate(experiment.build(experiment.setup_of(failing.values)), experiment.rules(), {.script = &failing.script});
+  CHECK(replayed.violation.has_value());
+  CHECK(replayed.digest == failing.run.digest);
+}
+
+TEST_CASE("a corpus begins with the run that failed and keeps what a short exploration did not get to") {
+  const Protocol protocol = lock(forbid);
+  const Experiment experiment(protocol, brief());
+  const std::vector<Lineage> corpus =
+      run_campaign(experiment, {.seeds = budget, .explores = true}).exploration.value_or(Exploration{}).corpus;
+  const CampaignResult again = run_campaign(experiment, {.seeds = budget, .explores = true, .corpus = corpus});
+  CHECK(again.verdict == Verdict::fail);
+  CHECK(again.tally.runs == 1);
+  CHECK(again.exploration.value_or(Exploration{}).corpus == corpus);
+}
+
+TEST_CASE("an exploration comes to prefer the settings whose runs are cheap but still tries the others") {
+  const Protocol protocol = lock([](Context&) {});
+  std::uint64_t dear = 0;
+  const auto count = [&](std::uint64_t /*seed*/, const RunResult& run) { dear += run.events > 2000 ? 1 : 0; };
+  const CampaignResult result =
+      run_campaign(Experiment(protocol, {}), {.seeds = 2000, .on_run = count, .explores = true});
+  CHECK(result.tally.runs == 2000);
+  CHECK(dear < 2000 / 5);
+  CHECK(dear > 2000 / 50);
+}
+
+TEST_CASE("an exploration says whether its last runs showed anything new") {
+  const Protocol protocol = lock([](Context& ctx) { ctx.report(Mark{0}); });
+  const Experiment experiment(protocol, brief());
+  const auto explore = [&](std::uint64_t runs) {
+    return run_campaign(experiment, {.seeds = runs, .explores = true}).exploration.value_or(Exploration{});
+  };
+  const Protocol failing = lock(forbid);
+  const std::uint64_t runs_to_open =
+      run_campaign(Experiment(failing, brief()), {.seeds = budget, .explores = true}).tally.runs;
+  CHECK(explore(runs_to_open).late_behaviours > 0);
+  CHECK(explore(2 * runs_to_open).late_behaviours == 0);
+  CHECK(explore(2 * runs_to_open).behaviours == 2 + 1 + tumblers.size());
+}
+
+TEST_CASE("an actor that throws in an explored run ends the exploration") {
+  const Protocol protocol = lock([](Context&) { throw std::runtime_error("open"); });
+  const CampaignResult result =
+      run_campaign(Experiment(protocol, brief()), {.seeds = budget, .jobs = 2, .explores = true});
+  CHECK(result.verdict == Verdict::inconclusive);
+  CHECK_CONTAINS(result.why_inconclusive, "an explored run: ");
+}
+
+}  // namespace weir::test::explorations
