@@ -75,10 +75,13 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
 
 Report report_of(const Experiment& experiment, const CampaignResult& result, const SearchRequest& request) {
   const SearchOptions& options = request.search;
+  // A failure that comes back from a corpus took at least a run for each that the corpus holds.
+  const std::optional<Exploration>& explored = result.exploration;
+  const std::uint64_t earlier_runs = explored && explored->inherited_runs > 0 ? explored->corpus.size() : 0;
   // Counted from the whole campaign's first seed, so that a shard stores the same file.
   const auto store = [&](const SeedFailure& failure) {
     return shrink_and_store(experiment, failure, options,
-                            {.runs_to_find = failure.seed - request.seed.value_or(1) + 1});
+                            {.runs_to_find = earlier_runs + failure.seed - request.seed.value_or(1) + 1});
   };
   Report report{Scope::of(experiment), result.verdict, result.why_inconclusive, result.tally, {}, result.crash};
   for (const FailureGroup& group : result.groups) {

@@ -197,7 +197,8 @@ std::optional<std::uint64_t> Nemesis::take_due_turn(Duration now) {
 
 // Half of the turns keep the kinds of fault that led here, and their pace.
 void Nemesis::draw_turn(const Turn& turn, Duration now) {
-  std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
+  // Healing may be waiting for an operation already.
+  std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline && fault.point.empty(); });
   const auto before = std::tuple(timed_rules_, odds_, live_points_, mean_gap_, longest_magnitude_);
   const bool keeps_kinds = turn.suspect && !timed_rules_.empty() && random_.one_in(2);
   faults_left_ = aim_odds_ = probe_aim_odds_ = 0;
@@ -307,7 +308,7 @@ bool Nemesis::plan_after_steps(ActorId actor, Duration now) {
   }
   is_calm_ = false;
   steps_to_fault_ = 1 + random_.below(2 * mean_gap_);
-  steps_to_healing_ -= std::min(steps_to_healing_, steps_to_fault_);
+  steps_to_healing_ -= now < quiet_until_ ? 0 : std::min(steps_to_healing_, steps_to_fault_);
   const std::uint32_t magnitude = random_.one_in(4) ? idle_magnitude : soon_magnitude;
   return plan(actor, now + random_.any_magnitude(0, magnitude));
 }

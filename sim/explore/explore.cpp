@@ -12,6 +12,8 @@ constexpr std::uint64_t smallest_round = 16;
 constexpr std::uint64_t largest_round = 4096;
 /// Each round ends with workers that wait for the last run, so rounds grow as there is less to learn from each.
 constexpr std::uint64_t runs_for_each_of_a_round = 6;
+/// Of those that break one rule.
+constexpr std::uint64_t most_failures_kept = 8;
 
 class Explorer {
  public:
@@ -27,7 +29,8 @@ class Explorer {
     }
     Exploration findings = guide_.findings();
     findings.corpus.insert(findings.corpus.begin(), failing_.begin(), failing_.end());
-    findings.corpus.insert(findings.corpus.end(), unrun_.begin(), unrun_.end());
+    std::ranges::copy_if(unrun_, std::back_inserter(findings.corpus),
+                         [&](const Lineage& one) { return std::ranges::count(failing_, one) == 0; });
     findings.inherited_runs = options_->corpus.size() - unrun_.size();
     result_.exploration = std::move(findings);
     return std::move(result_);
@@ -59,7 +62,7 @@ class Explorer {
   bool run_round() {
     const std::vector<Lineage> round = choose_round();
     const std::uint64_t before = result_.tally.runs;
-    std::vector<Chunk::Run> runs(round.size());
+    std::vector<std::optional<Chunk::Run>> runs(round.size());
     CampaignOptions options = *options_;
     options.done = result_;
     options.seeds = before + round.size();
@@ -68,16 +71,35 @@ class Explorer {
                                                   runs[index] = std::move(run);
                                                 }});
     const std::size_t made = result_.tally.runs - before;
-    for (std::size_t index = 0; index < made; ++index) {
-      if (runs[index].result.violation) {
-        failing_.insert(failing_.end(), failing_.size() < smallest_round / 2 ? 1 : 0, round[index]);
-      } else {
-        guide_.learn(round[index], runs[index].sightings, runs[index].result);
+    // A run that a limit cut short leaves a gap, and a failure or a crash beyond that is reported all the same.
+    std::size_t learnt = 0;
+    for (const std::optional<Chunk::Run>& run : std::span(runs).first(made)) {
+      if (!run) {
+        break;
       }
+      learn(round[learnt++], *run);
     }
-    unrun_ = unrun_.subspan(std::min(made, inherited_));
+    unrun_ = unrun_.subspan(std::min(learnt, inherited_));
+    if (const std::optional<SeedFailure>& failure = result_.failure) {
+      keep_failing(failure->lineage());
+    }
+    if (const std::optional<SeedCrash>& crash = result_.crash) {
+      keep_failing(round.at(std::min<std::uint64_t>(crash->seed - options.first_seed - before, round.size() - 1)));
+    }
     const bool has_doubt = result_.tally.programs && !result_.tally.programs->doubt.empty();
     return made == round.size() && !result_.crash && (options_->keep_going || (!result_.failure && !has_doubt));
+  }
+
+  void learn(const Lineage& lineage, const Chunk::Run& run) {
+    if (const std::optional<Violation>& violation = run.result.violation; !violation) {
+      guide_.learn(lineage, run.sightings, run.result);
+    } else if (++failures_[{violation->property, violation->rule}] <= most_failures_kept) {
+      keep_failing(lineage);
+    }
+  }
+
+  void keep_failing(const Lineage& lineage) {
+    failing_.insert(failing_.end(), std::ranges::count(failing_, lineage) == 0 ? 1 : 0, lineage);
   }
 
   const Experiment* experiment_;
@@ -85,7 +107,8 @@ class Explorer {
   Guide guide_;
   std::span<const Lineage> unrun_;  ///< Of the corpus.
   std::size_t inherited_ = 0;       ///< How many of this round are from there.
-  std::vector<Lineage> failing_;    ///< As many as a later exploration tries in its first round.
+  std::vector<Lineage> failing_;
+  std::map<std::pair<std::string, std::string>, std::uint64_t> failures_;  ///< By property and rule.
   CampaignResult result_;
 };
 

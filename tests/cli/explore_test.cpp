@@ -39,7 +39,7 @@ TEST_CASE_METHOD(Shell, "a corpus leads further each time and a damaged one is r
   CHECK(second.at("behaviours") > first.at("behaviours"));
 
   const std::string file = only_file_in("kept");
-  const std::string head = R"({"format": "weir-corpus", "version": 1, "settings": [7], "runs": )";
+  const std::string head = R"({"format": "weir-corpus", "version": 1, "settings": ["7"], "runs": )";
   const auto [text, complaint] = GENERATE_COPY(table<std::string, std::string>({
       {"[]", "not a corpus"},
       {R"({"format": "weir-corpus", "version": 2})", "later Weir"},

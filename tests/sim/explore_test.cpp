@@ -95,12 +95,32 @@ TEST_CASE("an exploration says whether its last runs showed anything new") {
   CHECK(explore(2 * runs_to_open).behaviours == 2 + 1 + tumblers.size());
 }
 
-TEST_CASE("an actor that throws in an explored run ends the exploration") {
+TEST_CASE("an actor that throws in an explored run ends the exploration and the next one at once") {
   const Protocol protocol = lock([](Context&) { throw std::runtime_error("open"); });
   const CampaignResult result =
       run_campaign(Experiment(protocol, brief()), {.seeds = budget, .jobs = 2, .explores = true});
   CHECK(result.verdict == Verdict::inconclusive);
   CHECK_CONTAINS(result.why_inconclusive, "an explored run: ");
+  const std::vector<Lineage> corpus = result.exploration.value_or(Exploration{}).corpus;
+  CHECK(run_campaign(Experiment(protocol, brief()), {.seeds = 1, .explores = true, .corpus = corpus}).crash);
+}
+
+TEST_CASE("many failures of one cause do not crowd another out of the corpus") {
+  const Protocol protocol = lock([](Context& ctx) {
+    ctx.require(ctx.choose(10) != 1, "rare");
+    ctx.require(false, "common");
+  });
+  const Experiment experiment(protocol, brief());
+  const CampaignOptions options{
+      .seeds = budget, .jobs = 2, .keep_going = true, .groups_failures = false, .explores = true};
+  const std::vector<Lineage> corpus = run_campaign(experiment, options).exploration.value_or(Exploration{}).corpus;
+  std::map<std::string, int> kept;
+  for (const Lineage& one : corpus) {
+    ++kept[shrink(experiment, one, 0).run.violation.value_or(Violation{}).rule];
+  }
+  kept.erase("");
+  REQUIRE(kept.size() == 2);
+  CHECK(std::max(kept.begin()->second, kept.rbegin()->second) == 8);
 }
 
 }  // namespace weir::test::explorations

@@ -69,7 +69,10 @@ std::vector<Lineage> read_corpus(const std::filesystem::path& file) try {
     detail::refuse(file.string(), fmt::format("version {} is from a later Weir; this one reads up to version {}",
                                               version, corpus_version));
   }
-  const auto settings = json.at("settings").get<std::vector<std::uint64_t>>();
+  std::vector<std::uint64_t> settings;
+  for (const Json& text : json.at("settings")) {
+    settings.push_back(parse_number({text.get<std::string>(), file.string()}, 0, UINT64_MAX));
+  }
   std::vector<Lineage> runs;
   std::ranges::transform(json.at("runs"), std::back_inserter(runs),
                          [&](const Json& run) { return run_of(run, settings, file.string()); });
@@ -86,10 +89,13 @@ void write_corpus(const std::filesystem::path& file, std::span<const Lineage> ru
   for (const Lineage& run : runs.first(std::min(runs.size(), most_runs_kept))) {
     list.push_back(run_json(run, settings));
   }
+  // As text, since other tools round such long numbers.
+  Json names = Json::array();
+  std::ranges::for_each(settings, [&](std::uint64_t setting) { names.push_back(std::to_string(setting)); });
   write_text(
       file,
       compact(
-          {{"format", corpus_format}, {"version", corpus_version}, {"settings", settings}, {"runs", std::move(list)}}) +
+          {{"format", corpus_format}, {"version", corpus_version}, {"settings", names}, {"runs", std::move(list)}}) +
           "\n");
 }
 

@@ -105,7 +105,8 @@ class Searcher {
     const std::uint64_t runs = std::min(most_variations, (allowance().runs + 3) / 4);
     for (std::uint64_t number = 0; number < runs && result_.tally.events < events_of_variations && !is_over();
          ++number) {
-      const TimedRun varied{timed.seed, 0, variation_of(timed.script, number)};
+      const TimedRun varied{
+          .seed = timed.seed, .script = variation_of(timed.script, number), .is_explored = timed.is_explored};
       const Replayed replayed = Replayer(experiment, system, varied, stored_->replayer.limits()).try_out();
       result_.tally.add(number, replayed.run);
       if (replayed.run.violation || replayed.crash) {
