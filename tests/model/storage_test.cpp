@@ -144,6 +144,7 @@ TEST_CASE_METHOD(Scratch, "ranks whose checkpoints are of different jobs start a
   const std::filesystem::path file = file_of_rank(storage().file, 1);
   CHECK(check_on_ranks(2, system, no_faults(), {}, options).can_be_resumed);
   rename(file, folder / "kept");
+  remove(file_of_rank(storage().file, 0));
   CHECK(check_on_ranks(2, system, no_faults(), {}, options).can_be_resumed);
   rename(folder / "kept", file);
   const CheckResult result = check_on_ranks(2, system, no_faults(), {}, {.storage = storage()});
