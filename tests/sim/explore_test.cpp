@@ -1,6 +1,7 @@
 #include <weir/detail/campaign.hpp>
 #include <weir/detail/shrink.hpp>
 
+#include "../../sim/explore/thrift.hpp"
 #include "support/puppet.hpp"
 #include "support/test.hpp"
 
@@ -79,6 +80,22 @@ TEST_CASE("an exploration comes to prefer the settings whose runs are cheap but 
   CHECK(result.tally.runs == 2000);
   CHECK(dear < 2000 / 5);
   CHECK(dear > 2000 / 50);
+}
+
+// Branches favour cheap runs too, so the test above holds even if fresh runs learn nothing.
+TEST_CASE("fresh runs lean towards the values that have been cheap") {
+  const Protocol protocol = lock(forbid);
+  detail::Thrift thrift(Experiment(protocol, {}));
+  detail::Random random(1);
+  int dear = 0;
+  for (int run = 0; run < 1000; ++run) {
+    const std::vector<Pick> picks = thrift.draw(random);
+    const bool is_dear = picks.at(0).index == 1;
+    thrift.learn(picks, is_dear ? 2000 : 200);
+    dear += is_dear ? 1 : 0;
+  }
+  CHECK(dear < 250);
+  CHECK(dear > 30);
 }
 
 TEST_CASE("an exploration says whether its last runs showed anything new") {
