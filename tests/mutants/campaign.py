@@ -9,6 +9,7 @@ import os
 import resource
 import subprocess
 import sys
+import time
 from collections import Counter
 from dataclasses import dataclass
 from pathlib import Path
@@ -21,11 +22,14 @@ SCRATCH = ROOT / "build" / "mutants"
 PROTOCOLS = ("zerobus", "kafka", "pulsar", "differential")
 # These say what is run and judged, or how it is printed, as do the files outside a role's folder.
 NOT_THE_PROTOCOL = {"messages", "read_back", "requests", "types", "workload"}
-# What a bare protocol never draws, since it changes the promises. The last fifth of a campaign is for these.
-FURTHER_TARGETS = {
-    "zerobus": ROOT / "protocols/zerobus/scenarios/persistent.toml",
-    "kafka": ROOT / "protocols/kafka/scenarios/older-brokers.toml",
+# What a bare protocol never draws, since it changes the promises. Each takes a fifth of a campaign.
+OPERATIONS = ("--faults", "default,operations")
+FURTHER_TARGETS: dict[str, list[tuple[str, ...]]] = {
+    "zerobus": [(str(ROOT / "protocols/zerobus/scenarios/persistent.toml"),)],
+    "kafka": [(str(ROOT / "protocols/kafka/scenarios/older-brokers.toml"),), ("kafka", *OPERATIONS)],
+    "pulsar": [("pulsar", *OPERATIONS)],
 }
+FURTHER_SHARE = 0.2
 SWITCH = """#include <cstdlib>
 inline const unsigned long weir_mutant = std::strtoul(std::getenv("WEIR_MUTANT"), nullptr, 16);
 """
@@ -124,18 +128,22 @@ def run(target: str, mutant: str, *flags: str) -> tuple[str, str]:
     return "" if done.returncode == 0 else causes[0], report.get("digest", "")
 
 
-def campaign(mutant: Mutant, seconds: float) -> str:
-    further = FURTHER_TARGETS.get(mutant.protocol)
-    shares = [(mutant.protocol, 0.8), (str(further), 0.2)] if further else [(mutant.protocol, 1.0)]
-    causes = (run(target, mutant.name, "--time", f"{round(seconds * share * 1000)}ms")[0] for target, share in shares)
+def campaign(mutant: Mutant, seconds: float, *flags: str) -> str:
+    further = FURTHER_TARGETS.get(mutant.protocol, [])
+    shares = [((mutant.protocol,), 1 - FURTHER_SHARE * len(further)), *((words, FURTHER_SHARE) for words in further)]
+    causes = (
+        run(target, mutant.name, *words, "--time", f"{round(seconds * share * 1000)}ms", *flags)[0]
+        for (target, *words), share in shares
+    )
     return next(filter(None, causes), "")
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--count", type=int, default=35, help="mutants of each protocol")
+    parser.add_argument("--seed", type=int, default=2)
+    parser.add_argument("--count", type=int, default=38, help="mutants of each protocol")
     parser.add_argument("--seconds", type=float, default=10, help="of each campaign")
+    parser.add_argument("--explore", action="store_true", help="in place of plain seeds")
     parser.add_argument("only", nargs="*", help="protocols, or names of mutants")
     options = parser.parse_args()
 
@@ -153,7 +161,9 @@ def main() -> int:
     for mutant in mutants:
         if options.only and not {mutant.name, mutant.protocol} & set(options.only):
             continue
-        cause = campaign(mutant, options.seconds)
+        began = time.monotonic()
+        cause = campaign(mutant, options.seconds, *["--explore"] * options.explore)
+        cause += f" after {time.monotonic() - began:.2f} s" * bool(cause)
         outcome = "caught" if cause else readings.get(mutant.name, "unread")
         if outcome == "unread":
             is_same = run(mutant.protocol, mutant.name, "--seeds", "2000") == originals[mutant.protocol]
