@@ -16,7 +16,7 @@ struct Pool::Keeper {
 #ifdef WEIR_ADDRESS_SANITIZER
   static constexpr std::size_t blocks_kept = 0;  // A reused block would hide a use after free.
 #else
-  static constexpr std::size_t blocks_kept = 1024;
+  static constexpr std::size_t blocks_kept = 8192;
 #endif
 
   Keeper() { shelves.fill({nullptr, blocks_kept}); }

@@ -5,9 +5,21 @@
 
 namespace weir {
 
+namespace {
+
+[[noreturn, gnu::cold]] void throw_no_actor(const System& system, ActorId id) {
+  throw ModelError(fmt::format("a predicate asked about {}, which is no actor", id.text(system.names())));
+}
+
+[[noreturn, gnu::cold]] void throw_none_of(const detail::Type& type) {
+  throw ModelError(fmt::format("a predicate asked for the actors of type {}, and there is none", type.name));
+}
+
+}  // namespace
+
 void SystemView::require_known(ActorId id) const {
   if (id.index >= system_->actors().size()) {
-    throw ModelError(fmt::format("a predicate asked about {}, which is no actor", id.text(system_->names())));
+    throw_no_actor(*system_, id);
   }
 }
 
@@ -34,9 +46,23 @@ std::vector<ActorId> SystemView::ids_of(const detail::Type& type) const {
   std::ranges::copy_if(system_->ids(), std::back_inserter(ids),
                        [&](ActorId id) { return system_->actor(id).initial.view().type == &type; });
   if (ids.empty()) {
-    throw ModelError(fmt::format("a predicate asked for the actors of type {}, and there is none", type.name));
+    throw_none_of(type);
   }
   return ids;
+}
+
+SystemView::States SystemView::states_of(const detail::Type& type) const {
+  States states;
+  states.reserve(system_->actors().size());
+  for (const ActorId id : system_->ids()) {
+    if (system_->actor(id).initial.view().type == &type) {
+      states.push_back(state_of(id).data());
+    }
+  }
+  if (states.empty()) {
+    throw_none_of(type);
+  }
+  return states;
 }
 
 }  // namespace weir

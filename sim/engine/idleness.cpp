@@ -38,6 +38,7 @@ void Idleness::look() {
     return;
   }
   Words words;
+  words.reserve(anchor_.size());
   const std::vector<Timer> timers = encode_state(words);
   const bool is_back = words == anchor_;
   if (is_back || misses_ < most_misses) {

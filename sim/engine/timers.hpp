@@ -58,6 +58,7 @@ class Timers {
     keys_.clear();
     index_.reset();
     hints_ = {};
+    recent_ = {};
   }
 
   /// Gives each armed timer the time left that `adjust` makes of it.
@@ -107,6 +108,8 @@ class Timers {
   /// Beyond this many, as with a timer for each of a long queue's requests, looking at every slot is too slow.
   static constexpr std::size_t slots_before_index = 128;
 
+  static constexpr unsigned recent_shift = 56;
+
   /// Only ever looked up, so its order decides nothing.
   struct Index {
     boost::unordered_multimap<std::uint64_t, std::size_t> slot_of_key;
@@ -115,6 +118,7 @@ class Timers {
 
   struct Slot {
     Value timer;
+    std::uint64_t key = 0;
     Duration delay{};
     Duration deadline{};
     Event* event = nullptr;
@@ -143,14 +147,15 @@ class Timers {
 
   [[gnu::noinline]] Slot* search(ValueView timer) {
     const std::uint64_t key = key_of(timer);
-    const auto is_it = [&](std::size_t index) {
-      const Value& other = slots_[index].timer;
-      return keys_[index] == key && (timer.type->as_word != nullptr ? other.has_type_of(timer) : other.view() == timer);
-    };
-    std::uint16_t& recent = recent_[key >> 58U];
-    if (recent < slots_.size() && is_it(recent)) [[likely]] {
-      return &slots_[recent];
+    Slot& recent = slots_[recent_[key >> recent_shift]];
+    if (recent.key == key && timer.type->as_word != nullptr && recent.timer.has_type_of(timer)) [[likely]] {
+      return &recent;
     }
+    return scan(timer, key);
+  }
+
+  [[gnu::noinline]] Slot* scan(ValueView timer, std::uint64_t key) {
+    const auto is_it = [&](std::size_t index) { return keys_[index] == key && slots_[index].timer.view() == timer; };
     if (index_) {
       const auto [first, last] = index_->slot_of_key.equal_range(key);
       const auto found = std::find_if(first, last, [&](const auto& entry) { return is_it(entry.second); });
@@ -158,7 +163,7 @@ class Timers {
     }
     for (std::size_t index = 0; index < keys_.size(); ++index) {
       if (is_it(index)) {
-        recent = static_cast<std::uint16_t>(index);
+        recent_[key >> recent_shift] = static_cast<std::uint8_t>(index);
         return &slots_[index];
       }
     }
@@ -217,7 +222,7 @@ class Timers {
     const ValueView view = timer.view();
     assign_row(*view.type);
     hint_for(view) = static_cast<std::uint8_t>(std::min<std::size_t>(index + 1, UINT8_MAX));
-    keys_[index] = key_of(view);
+    keys_[index] = slots_[index].key = key_of(view);
     slots_[index].timer = std::move(timer);
     return slots_[index];
   }
@@ -243,7 +248,8 @@ class Timers {
   std::unique_ptr<Index> index_;
   /// By the row of a timer's type: one more than the slot that it last took, or 0 if it never took one.
   std::array<std::uint8_t, 64> hints_{};
-  std::array<std::uint16_t, 64> recent_{};  ///< By a key's top bits: the slot in which such a timer was last found.
+  /// By a key's top bits: the slot in which such a timer was last found.
+  std::array<std::uint8_t, (UINT64_MAX >> recent_shift) + 1> recent_{};
 };
 
 }  // namespace weir::detail

@@ -21,14 +21,15 @@ key() { sed -n "s/^ *\"$1\": \"\{0,1\}\([^\",]*\).*/\1/p" output | head -n 1; }
 # Repetitions are interleaved, so that a machine whose speed drifts slows both sides alike.
 simulator() {
   "$build/weir_bench" --benchmark_repetitions=9 --benchmark_enable_random_interleaving --benchmark_format=csv 2>/dev/null |
-    awk -F, '/_median"/ { name = $1; gsub(/"|campaign\/|\/real_time_median/, "", name); time[name] = $3; rate[name] = $7 }
+    awk -F, '/_median"/ { name = $1; gsub(/"|campaign\/|\/real_time_median/, "", name); time[name] = $3; rate[name] = $7; seeds[name] = $NF }
       END {
         peer = rate["ns3_phold"]
         printf "| ns-3, PHOLD | %.1f M | |\n", peer / 1e6
         printf "| phold | %.1f M | %.2f times ns-3 |\n", rate["phold"] / 1e6, rate["phold"] / peer
-        printf "| zerobus | %.1f M | %.2f times ns-3 |\n", rate["zerobus"] / 1e6, rate["zerobus"] / peer
-        printf "| kafka | %.1f M | %.2f times zerobus |\n", rate["kafka"] / 1e6, rate["kafka"] / rate["zerobus"]
-        printf "| pulsar | %.1f M | %.2f times zerobus |\n", rate["pulsar"] / 1e6, rate["pulsar"] / rate["zerobus"]
+        split("zerobus kafka pulsar", names, " ")
+        for (n = 1; n <= 3; ++n) {
+          printf "| %s | %.1f M | %.2f times ns-3 | %.0f seeds |\n", names[n], rate[names[n]] / 1e6, rate[names[n]] / peer, seeds[names[n]]
+        }
         printf "| zerobus, two threads | %.1f M | %.2f times one |\n", rate["zerobus_two_threads"] / 1e6,
           rate["zerobus_two_threads"] / rate["zerobus"]
         printf "Ten times the records takes %.1f times as long.\n", time["records_100k"] / time["records_10k"]

@@ -47,6 +47,7 @@ void ns3_phold(benchmark::State& state) {
     Ns3Phold::run();
   }
   state.SetItemsProcessed(state.iterations() * Ns3Phold::events);
+  state.counters["seeds"] = 0;  // Every row of the report needs the same columns.
 }
 BENCHMARK(ns3_phold)->UseRealTime();
 

@@ -21,6 +21,7 @@ void campaign(benchmark::State& state, const Protocol& protocol, const Scenario&
     events += result.tally.events;
   }
   state.SetItemsProcessed(static_cast<std::int64_t>(events));
+  state.counters["seeds"] = {static_cast<double>(options.seeds), benchmark::Counter::kIsIterationInvariantRate};
 }
 
 Scenario one_long_stream(const char* records) { return {.settings = {{"records", {records, ""}}}, .defaults = true}; }

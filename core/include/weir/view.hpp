@@ -29,7 +29,8 @@ class SystemView {
   /// The same as a range of `const A&`.
   template <class A>
   [[nodiscard]] auto all() const {
-    return std::views::transform(ids<A>(), [this](ActorId id) -> const A& { return actor<A>(id); });
+    return std::views::transform(states_of(detail::type_of<A>),
+                                 [](const void* state) -> const A& { return *static_cast<const A*>(state); });
   }
   /// What `Context::load` would give that actor.
   template <class T>
@@ -49,10 +50,14 @@ class SystemView {
   [[nodiscard]] virtual const detail::Disk* disk_of(ActorId node) const = 0;
 
  private:
+  /// A simulation asks for these several times after every step.
+  using States = std::vector<const void*, detail::PoolAllocator<const void*>>;
+
   void require_known(ActorId id) const;
   [[nodiscard]] const Value& state_of(ActorId id) const;
   [[nodiscard]] const Value* cell_of(ActorId id) const;
   [[nodiscard]] std::vector<ActorId> ids_of(const detail::Type& type) const;
+  [[nodiscard]] States states_of(const detail::Type& type) const;
 
   const System* system_;
 };
@@ -76,10 +81,10 @@ StatePredicate some_actor(Test holds) {
 template <class A, class Test>
 StatePredicate every_pair(Test holds) {
   return [holds](const SystemView& view) {
-    const std::vector<ActorId> ids = view.ids<A>();
-    return std::ranges::all_of(ids, [&](ActorId one) {
-      return std::ranges::all_of(
-          ids, [&](ActorId other) { return one == other || holds(view.actor<A>(one), view.actor<A>(other)); });
+    const auto all = view.all<A>();
+    return std::ranges::all_of(all, [&](const A& one) {
+      // Two actors that are down have first values of their own, so no two share an address.
+      return std::ranges::all_of(all, [&](const A& other) { return &one == &other || holds(one, other); });
     });
   };
 }

@@ -60,8 +60,10 @@ struct PoolAllocator {
   template <class Other>
   explicit PoolAllocator(const PoolAllocator<Other>& /*other*/) {}
 
-  T* allocate(std::size_t count) { return static_cast<T*>(Pool::allocate(count * sizeof(T))); }
-  void deallocate(T* block, std::size_t count) noexcept { Pool::release(block, count * sizeof(T)); }
+  [[gnu::always_inline]] T* allocate(std::size_t count) { return static_cast<T*>(Pool::allocate(count * sizeof(T))); }
+  [[gnu::always_inline]] void deallocate(T* block, std::size_t count) noexcept {
+    Pool::release(static_cast<void*>(block), count * sizeof(T));
+  }
   bool operator==(const PoolAllocator&) const = default;
 };
 

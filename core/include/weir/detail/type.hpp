@@ -1,6 +1,7 @@
 #pragma once
 
 #include <atomic>
+#include <climits>
 #include <cstring>
 #include <weir/detail/pool.hpp>
 #include <weir/detail/schema.hpp>
@@ -57,9 +58,14 @@ bool inline_values_equal(const void* left, const void* right) {
 template <class T>
 constexpr auto word_reader() -> std::uint64_t (*)(const void*) {
   if constexpr (std::has_unique_object_representations_v<T> && sizeof(T) <= sizeof(std::uint64_t)) {
+    // Piece by piece, since a load of several fields that were just stored would stall the processor.
     return [](const void* value) {
       std::uint64_t word = 0;
-      std::memcpy(&word, value, sizeof(T));
+      for (std::size_t at = 0; at < sizeof(T); at += alignof(T)) {
+        std::uint64_t piece = 0;
+        std::memcpy(&piece, static_cast<const std::byte*>(value) + at, alignof(T));
+        word |= piece << (at * CHAR_BIT);
+      }
       return word;
     };
   }

@@ -22,7 +22,7 @@ class ByStream {
 
   [[nodiscard, gnu::always_inline]] const T* find(StreamId stream) const {
     const value_type* const last = entries_.data() + hint_;
-    return !entries_.empty() && bits(last->first) == bits(stream) ? &last->second : search(stream);
+    return !entries_.empty() && bits(last->first) == bits(stream) ? &last->second : search(bits(stream));
   }
 
   [[gnu::always_inline]] T& operator[](StreamId stream) {
@@ -45,12 +45,13 @@ class ByStream {
   static std::uint64_t bits(StreamId stream) { return std::bit_cast<std::uint64_t>(stream); }
 
   [[gnu::noinline]] T& add(StreamId stream) { return insert({stream, T{}}); }
-  [[nodiscard, gnu::noinline]] const T* search(StreamId stream) const {
+  [[nodiscard, gnu::noinline]] const T* search(std::uint64_t wanted) const {
     constexpr std::size_t most_scanned = 24;
     const bool scans = size() <= most_scanned;
-    auto entry = scans ? begin() : std::ranges::lower_bound(entries_, stream, {}, &value_type::first);
+    auto entry =
+        scans ? begin() : std::ranges::lower_bound(entries_, std::bit_cast<StreamId>(wanted), {}, &value_type::first);
     for (const auto last = scans || entry == end() ? end() : entry + 1; entry != last; ++entry) {
-      if (bits(entry->first) == bits(stream)) {
+      if (bits(entry->first) == wanted) {
         hint_ = static_cast<std::size_t>(entry - begin());
         return &entry->second;
       }

@@ -37,7 +37,7 @@ struct RecordSet {
   [[gnu::always_inline]] void insert(const Records& records) {
     streams[records.stream].insert(records.first, records.end());
   }
-  [[nodiscard]] std::optional<std::uint32_t> first_missing(const Records& records) const {
+  [[nodiscard, gnu::always_inline]] std::optional<std::uint32_t> first_missing(const Records& records) const {
     const NumberSet* const numbers = streams.find(records.stream);
     const std::uint32_t missing = numbers == nullptr ? records.first : numbers->next_missing(records.first);
     return missing < records.end() ? std::optional(missing) : std::nullopt;

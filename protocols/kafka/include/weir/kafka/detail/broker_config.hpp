@@ -54,7 +54,9 @@ struct BrokerConfig {
   bool auto_create_topics = true;
 };
 
-inline const BrokerConfig& broker_config(const Context& ctx) { return ctx.settings<BrokerConfig>(); }
+[[gnu::always_inline]] inline const BrokerConfig& broker_config(const Context& ctx) {
+  return ctx.settings<BrokerConfig>();
+}
 inline CleanupPolicy cleanup_policy(const Context& ctx, const PartitionState& state) {
   return state.config.cleanup_policy.value_or(broker_config(ctx).cleanup_policy);
 }

@@ -70,7 +70,11 @@ struct ConsumerConfig {
 };
 
 inline Library library(const Context& ctx) { return ctx.settings<Library>(); }
-inline const ProducerConfig& producer_config(const Context& ctx) { return ctx.settings<ProducerConfig>(); }
-inline const ConsumerConfig& consumer_config(const Context& ctx) { return ctx.settings<ConsumerConfig>(); }
+[[gnu::always_inline]] inline const ProducerConfig& producer_config(const Context& ctx) {
+  return ctx.settings<ProducerConfig>();
+}
+[[gnu::always_inline]] inline const ConsumerConfig& consumer_config(const Context& ctx) {
+  return ctx.settings<ConsumerConfig>();
+}
 
 }  // namespace weir::kafka

@@ -95,9 +95,11 @@ struct NetworkConfig {
   Duration metadata_max_age;
 };
 
-inline const Bugs& bugs(const Context& ctx) { return ctx.settings<Bugs>(); }
-inline const Cluster& cluster(const Context& ctx) { return ctx.settings<Cluster>(); }
-inline const NetworkConfig& network_config(const Context& ctx) { return ctx.settings<NetworkConfig>(); }
+[[gnu::always_inline]] inline const Bugs& bugs(const Context& ctx) { return ctx.settings<Bugs>(); }
+[[gnu::always_inline]] inline const Cluster& cluster(const Context& ctx) { return ctx.settings<Cluster>(); }
+[[gnu::always_inline]] inline const NetworkConfig& network_config(const Context& ctx) {
+  return ctx.settings<NetworkConfig>();
+}
 inline ActorId address_of(const Context& ctx, BrokerId broker) { return cluster(ctx).actors[broker.value].broker; }
 
 }  // namespace weir::kafka

@@ -33,7 +33,7 @@ struct Workload {
   Duration time_in_transit;  ///< How long a record that was acknowledged may still be on its way.
 };
 
-inline const Workload& workload(const Context& ctx) { return ctx.settings<Workload>(); }
+[[gnu::always_inline]] inline const Workload& workload(const Context& ctx) { return ctx.settings<Workload>(); }
 
 /// To the sink.
 struct Write {
