@@ -36,7 +36,8 @@ ExitStatus execute_run(const Invocation& invocation, RunRequest request) {
   const Seconds elapsed = job.elapsed();
   const Report report = report_of(experiment, result, request);
 
-  const ReportStyle style = request.style(invocation.program());
+  ReportStyle style = request.style(invocation.program());
+  style.crash_file = store_crash(experiment, result.crash, request.search);
   const ExitStatus status = write_junit(console, request, report, style);
   const bool is_out_of_time = result.out_of_time && request.seeds;
   Json json = campaign_json(report, style, job.seeds().first);

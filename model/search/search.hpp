@@ -33,7 +33,7 @@ class Search {
   [[nodiscard]] std::uint64_t depth() const { return depth_; }
   /// The ordinals of the steps to a state, from the start of all actors.
   [[nodiscard]] std::vector<Ordinal> path_to(StateNumber state) const;
-  /// The renamings that have turned out to change what the system does. If there are any, the search is worth nothing.
+  /// The guesses of the reductions that have turned out wrong. If there are any, the search is worth nothing.
   [[nodiscard]] Guesses refuted() const { return {is_lopsided_, do_slots_matter_, layout_->has_missed_entry()}; }
   /// Says what it has taken, and removes its checkpoint unless there is more to do.
   void close(CheckResult& result, bool has_ended);

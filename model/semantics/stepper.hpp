@@ -29,7 +29,7 @@ class Stepper final : public Context {
   // Handlers and their effects: stepper_context.cpp.
   void transmit(ActorId to, Value&& message, SendOptions send_options) override;
   void transmit(ConnectionId on, Value&& message, SendOptions send_options) override;
-  void arm(Duration delay, Value&& timer, TimerRole role) override;
+  void arm(Duration delay, Value&& timer, const TimerRole& role) override;
   Duration draw(DelayRange range, ValueView /*timer*/) override { return range.least; }
   void disarm(ValueView timer) override;
   bool has_timer(ValueView timer) override;

@@ -165,7 +165,7 @@ void Stepper::close(ConnectionId connection) {
 
 Task Stepper::task_of(ActorId actor, ValueView timer) { return scramble(timer.digest() + Layout::actor(actor)); }
 
-void Stepper::arm(Duration /*delay*/, Value&& timer, TimerRole role) {
+void Stepper::arm(Duration /*delay*/, Value&& timer, const TimerRole& role) {
   if (Tracer* const tracer = attempt_->options().tracer) {
     tracer->on({.kind = TraceEvent::Kind::armed,
                 .actor = self(),

@@ -157,7 +157,8 @@ CampaignResult detail::run_seeds(const Experiment& experiment, const CampaignOpt
   if (total.loss) {
     total.loss->throw_if_bad_input();
     if (total.loss->cause == WorkerLoss::Cause::crash) {
-      result.crash = SeedCrash{options.first_seed + total.loss->position, total.loss->what, options.explores};
+      result.crash = SeedCrash{options.first_seed + total.loss->position, total.loss->what,
+                               options.explores ? std::optional(round.at(total.loss->position).lineage) : std::nullopt};
     }
   }
   const bool has_stopped_itself = result.failure || (result.tally.programs && !result.tally.programs->doubt.empty());

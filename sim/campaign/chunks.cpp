@@ -19,30 +19,26 @@ bool is_repeated(const System& system, std::uint64_t offset) {
   return offset % (has_opaque_actor ? repeat_opaque_every : repeat_every) == 1;
 }
 
-RunResult run_seed(const Experiment& experiment, const Lineage& lineage, std::vector<Sighting>* sightings,
-                   const Deadline& deadline, std::uint64_t offset) {
+ScoutedRun run_seed(const Experiment& experiment, const Lineage& lineage, bool is_scouted, const Deadline& deadline,
+                    std::uint64_t offset) {
   const System system = experiment.build(experiment.setup(lineage.seed, lineage.picks));
   RunOptions options{.seed = lineage.seed, .turns = lineage.turns, .deadline = deadline};
-  if (is_repeated(system, offset)) {
-    RunResult run = simulate_twice(system, experiment.rules(), options);
-    if (sightings == nullptr) {
-      return run;
-    }
+  const bool is_sampled = is_repeated(system, offset);
+  if (is_sampled && !is_scouted) {
+    return {simulate_twice(system, experiment.rules(), options)};
   }
-  std::optional<Scout> scout;
-  options.tracer = sightings != nullptr ? &scout.emplace(system, lineage.seed, lineage.turns) : nullptr;
+  Scout scout(system, lineage);
+  options.tracer = is_scouted ? &scout : nullptr;
   RunResult run = simulate(system, experiment.rules(), options);
-  if (scout && sightings != nullptr) {
-    *sightings = scout->sightings();
-  }
-  if (run.violation) {
-    // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
+  // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
+  if (!run.abandoned && (run.violation || is_sampled)) {
     const RunResult again = simulate_twice(system, experiment.rules(), options);
     if (!again.abandoned && again.digest != run.digest) {
-      throw ModelError("nondeterminism: the run failed, and went differently when repeated");
+      throw ModelError(run.violation ? "nondeterminism: the run failed, and went differently when repeated"
+                                     : "nondeterminism: the run went differently when repeated");
     }
   }
-  return run;
+  return {std::move(run), scout.sightings()};
 }
 
 Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, const Round& round, std::uint64_t index,
@@ -54,12 +50,12 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, co
   for (std::uint64_t offset = first; offset - first < chunks.size && offset < options.seeds; ++offset) {
     const std::uint64_t seed = options.first_seed + offset;
     worker.publish(offset);
-    const bool is_explored = !round.lineages.empty();
-    const Lineage lineage = is_explored ? round.lineages[offset - round.first_offset] : Lineage{seed};
-    std::vector<Sighting> sightings;
-    std::vector<Sighting>* const wanted = is_explored ? &sightings : nullptr;
-    const RunResult run = runner != nullptr ? runner->run(experiment, lineage, wanted, worker.deadline())
-                                            : run_seed(experiment, lineage, wanted, worker.deadline(), offset);
+    const bool is_explored = !round.choices.empty();
+    const Round::Choice choice = is_explored ? round.at(offset) : Round::Choice{{seed}};
+    const Lineage& lineage = choice.lineage;
+    auto [run, sightings] = runner != nullptr
+                                ? runner->run(experiment, lineage, is_explored, worker.deadline())
+                                : run_seed(experiment, lineage, choice.is_scouted, worker.deadline(), offset);
     if (run.abandoned) {
       return chunk;
     }

@@ -22,9 +22,19 @@ struct Chunk {
 
 /// The runs that an exploration has chosen in place of some consecutive seeds. Other campaigns have none.
 struct Round {
-  std::span<const Lineage> lineages;
+  struct Choice {
+    Lineage lineage;
+    bool is_scouted = false;
+  };
+
+  std::span<const Choice> choices;
   std::uint64_t first_offset = 0;
   std::function<void(Chunk::Run)> on_run;
+
+  /// A worker that is lost after its last run names the offset beyond it.
+  [[nodiscard]] const Choice& at(std::uint64_t offset) const {
+    return choices[std::min<std::uint64_t>(offset - first_offset, choices.size() - 1)];
+  }
 };
 
 /// How the seeds that remain are cut up. An offset counts from the campaign's first seed.

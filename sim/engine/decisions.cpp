@@ -36,6 +36,7 @@ Decisions::Decisions(const System& system, const FaultRules& rules, const RunOpt
       rules_(&rules),
       script_(options.script),
       recording_(options.recording),
+      on_recorded_(options.on_recorded),
       seed_(script_ != nullptr ? script_->seed : options.seed),
       has_turns_(!options.turns.empty()),
       keyed_(script_ != nullptr || recording_ != nullptr),
@@ -113,9 +114,10 @@ std::uint32_t Decisions::keyed(std::uint32_t drawn, std::uint32_t bound, ActorId
     value = found == scripted_.end() ? 0 : std::min(found->second, bound - 1);
   }
   if (records && value != 0) {
-    recording_->decisions.emplace(DecisionKey{system_->name(component), std::string(purpose_name),
-                                              fmt::format("{}:{:08x}#{}", subject.type_name(), content, occurrence)},
-                                  value);
+    DecisionKey key{system_->name(component), std::string(purpose_name),
+                    fmt::format("{}:{:08x}#{}", subject.type_name(), content, occurrence)};
+    on_recorded_ ? on_recorded_(key, value) : void();
+    recording_->decisions.emplace(std::move(key), value);
     if (recording_->decisions.size() == most_listed && !has_turns_ &&
         (script_ == nullptr || script_->drawn == Drawn::always)) {
       leave_recording_to_seed();

@@ -72,6 +72,7 @@ class Decisions {
   const FaultRules* rules_;
   const Script* script_;
   Script* recording_;
+  decltype(RunOptions::on_recorded) on_recorded_;
   std::uint64_t seed_;
   std::uint64_t shift_ = 0;  ///< Of every stream.
   bool has_turns_;

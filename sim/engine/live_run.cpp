@@ -18,7 +18,7 @@ Duration LiveRun::now() const { return simulator_->state().now(); }
 
 Duration LiveRun::next_due() const { return std::min(simulator_->state().queue.next_time(), next_fault()); }
 
-Duration LiveRun::next_fault() const { return simulator_->phases().alarm(); }
+Duration LiveRun::next_fault() const { return simulator_->state().alarm; }
 
 bool LiveRun::is_idle() const { return simulator_->idleness().is_asleep(); }
 

@@ -1,42 +1,22 @@
 #include "nemesis.hpp"
 
 #include <algorithm>
-#include <bit>
 
 namespace weir::detail {
 namespace {
 
-// What a seed draws its character from. Magnitudes are powers of two of a microsecond.
-// A value is repeated where the benchmark of known bugs favours it. None is left out, since other bugs may need it.
-constexpr auto mean_gaps = std::to_array<std::uint32_t>({4, 12, 12, 12, 40, 40, 40, 120, 120, 120, 400, 2000});
-constexpr auto brisk_gaps = std::to_array<std::uint32_t>({2, 4, 8, 16});
-constexpr auto brisk_totals = std::to_array<std::uint32_t>({1, 2, 4, 8});
-constexpr auto aim_odds = std::to_array<std::uint32_t>({0, 0, 0, 0, 16, 64, 64});
-constexpr auto probe_aim_odds = std::to_array<std::uint32_t>({0, 0, 1, 2, 4});
-constexpr auto calm_steps = std::to_array<std::uint32_t>({1, 200, 200, 200, 600, 600, 1500});
-constexpr auto fault_totals = std::to_array<std::uint32_t>({2, 8, 32, 32, 64, 64, 64, 64});
-constexpr auto strike_odds = std::to_array<std::uint32_t>({3, 3, 3, 10, 10, 10, 40, 200});
-constexpr auto longest_magnitudes =
-    std::to_array<std::uint32_t>({16, 20, 20, 22, 22, 23, 23, 24, 24, 24, 24, 26, 29});  // 0.1 s to 18 min
 constexpr auto clock_speeds = std::to_array<std::uint32_t>({25, 50, 90, 100, 110, 200, 400});
 constexpr std::uint32_t shortest_magnitude = 10;  // 1 ms
 constexpr std::uint32_t idle_magnitude = 25;      // up to 67 s, to land in backoffs and timeouts
-constexpr std::uint32_t least_phase_magnitude = 24;
-constexpr std::uint32_t most_phase_magnitude = 30;  // faults go on for 17 s to 36 min
-constexpr std::uint32_t linger_magnitude = 22;      // and for up to 8 s after the work is done
+constexpr std::uint32_t linger_magnitude = 22;    // faults go on for up to 8 s after the work is done
 constexpr std::uint32_t retire_odds = 4;
-// After a turn faults go on for so many steps, doubled again and again with odds that give each length a like share of
-// all the events.
-constexpr std::uint32_t shortest_span = 128;
-constexpr std::uint32_t longest_span = 1U << 16U;
-constexpr std::uint32_t doubling_percent = 55;
-constexpr std::uint32_t least_faults_in_a_span = 4;
 
 }  // namespace
 
 Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions& options)
     : system_(&system),
       rules_(&rules),
+      is_focused_(allows_any(rules, system.focus())),
       scripted_(options.script != nullptr),
       turns_(options.turns),
       random_(options.seed, hash_text("faults")),
@@ -62,79 +42,6 @@ Nemesis::Nemesis(const System& system, const FaultRules& rules, const RunOptions
                             return incident.fault.name() == fault.name();
                           });
     schedule(std::move(fault));
-  }
-}
-
-void Nemesis::draw_kinds(std::uint64_t seed) {
-  timed_rules_.clear();
-  std::ranges::fill(odds_, 0);
-  live_points_ = 0;
-  const bool is_focused = allows_any(*rules_, system_->focus());
-  const auto is_candidate = [&](const FaultRule& rule) {
-    return rule.allowed && (!is_focused || std::ranges::count(system_->focus(), rule.fault->name) > 0);
-  };
-  // With few kinds allowed, switching half of them off would waste most seeds.
-  const std::uint32_t off_odds = std::ranges::count_if(*rules_, is_candidate) > 3 ? 2 : 16;
-  for (std::size_t rule = 0; rule < rules_->size(); ++rule) {
-    if (!is_candidate((*rules_)[rule])) {
-      continue;
-    }
-    Random random(seed, hash_text((*rules_)[rule].fault->name));
-    if (random.one_in(off_odds)) {
-      continue;
-    }
-    if (is_timed(rule, *rules_)) {
-      timed_rules_.insert(timed_rules_.end(), 1 + random.below(3), rule);
-    } else {
-      odds_[rule] = random.pick(strike_odds);
-      live_points_ += rule >= fault_kinds.size() ? 1U : 0U;
-    }
-  }
-}
-
-void Nemesis::draw_swarm(std::uint64_t seed) {
-  draw_kinds(seed);
-  heal_at_ = random_.any_magnitude(least_phase_magnitude, most_phase_magnitude);
-  if (!timed_rules_.empty()) {
-    mean_gap_ = random_.pick(mean_gaps);
-    aim_odds_ = random_.pick(aim_odds);
-    faults_left_ = random_.pick(fault_totals);
-    longest_magnitude_ = random_.pick(longest_magnitudes);
-    // Faults that come thick and fast would otherwise all be spent while the system is still starting.
-    std::uint32_t calm = random_.below(random_.pick(calm_steps));
-    // The whole run of a design that has claims may be a dozen steps.
-    if (std::ranges::any_of(system_->monitors(), [](const auto& one) { return one.claim != nullptr; }) &&
-        random_.one_in(2)) {
-      calm = 0;
-      mean_gap_ = random_.pick(brisk_gaps);
-      faults_left_ = random_.pick(brisk_totals);
-    }
-    steps_to_fault_ = 1 + calm + random_.below(2 * mean_gap_);
-    probe_aim_odds_ = random_.pick(probe_aim_odds);
-    is_calm_ = calm > 0;
-  }
-}
-
-// The rate and the length are the best of those tried, so that the baseline is no straw man.
-void Nemesis::draw_uniformly() {
-  constexpr std::uint32_t longest_gap_us = 4'000'000;
-  constexpr std::uint32_t longest_us = 10'000'000;
-  constexpr std::uint32_t odds = 40;
-  constexpr std::uint32_t total = 64;
-  for (std::size_t rule = 0; rule < rules_->size(); ++rule) {
-    if ((*rules_)[rule].allowed && is_timed(rule, *rules_)) {
-      timed_rules_.push_back(rule);
-    } else if ((*rules_)[rule].allowed) {
-      odds_[rule] = odds;
-      live_points_ += rule >= fault_kinds.size() ? 1U : 0U;
-    }
-  }
-  heal_at_ = Duration{longest_gap_us} * total;
-  longest_magnitude_ = static_cast<std::uint32_t>(std::bit_width(longest_us / 2));
-  faults_left_ = timed_rules_.empty() ? 0 : total;
-  for (Duration at{}; faults_left_ > 0;) {
-    at += Duration{random_.below(longest_gap_us)};
-    plan({}, at, Duration{1 + random_.below(longest_us)});
   }
 }
 
@@ -174,64 +81,13 @@ void Nemesis::follow_timeline(std::uint64_t seed) {
   quiet_until_ = random.pick(starts);
 }
 
-std::optional<std::uint64_t> Nemesis::take_due_turn(Duration now) {
-  if (turns_.empty() || turns_.front().at > now) {
-    return std::nullopt;
-  }
-  Turn turn = turns_.front();
-  // A corpus may be of a system that had more actors.
-  turn.suspect = turn.suspect && turn.suspect.index >= system_->actors().size() ? ActorId{0} : turn.suspect;
-  turns_ = turns_.subspan(1);
-  random_ = Random(turn.seed, hash_text("faults"));
-  aim_ = Random(turn.seed, hash_text("aim"));
-  if (!paced_) {
-    draw_turn(turn, now);
-  } else if (turn.suspect) {
-    std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline; });
-    paced_->take_turn(turn.seed);
-    steps_to_fault_ = 1;
-    plan_paced(now);
-  }
-  return turn.seed;
-}
-
-// Half of the turns keep the kinds of fault that led here, and their pace.
-void Nemesis::draw_turn(const Turn& turn, Duration now) {
-  // Healing may be waiting for an operation already.
-  std::erase_if(planned_, [](const Fault& fault) { return !fault.from_timeline && fault.point.empty(); });
-  const auto before = std::tuple(timed_rules_, odds_, live_points_, mean_gap_, longest_magnitude_);
-  const bool keeps_kinds = turn.suspect && !timed_rules_.empty() && random_.one_in(2);
-  faults_left_ = aim_odds_ = probe_aim_odds_ = 0;
-  draw_swarm(turn.seed);
-  heal_at_ += std::max(now, given_faults_end_);
-  if (keeps_kinds) {
-    std::tie(timed_rules_, odds_, live_points_, mean_gap_, longest_magnitude_) = before;
-    faults_left_ = random_.pick(fault_totals);
-  }
-  std::uint32_t span = turn.suspect ? shortest_span : 2 * shortest_span;
-  while (span < longest_span && random_.below(100) < doubling_percent) {
-    span *= 2;
-  }
-  span_of_turn_ = span;
-  steps_to_healing_ = span;
-  mean_gap_ = std::clamp(mean_gap_, 1U, span / least_faults_in_a_span);
-  steps_to_fault_ =
-      std::min<std::uint64_t>(steps_to_fault_ - 1, random_.below(turn.suspect ? 2 * mean_gap_ : span)) + 1;
-  is_calm_ = is_calm_ && !turn.suspect;
-  if (turn.suspect && random_.one_in(2)) {
-    plan(turn.suspect, random_.one_in(2) ? now : now + random_.any_magnitude(0, soon_magnitude));
-  }
-  if (is_work_over_) {
-    on_work_finished(now);
-  }
-}
-
 std::optional<Fault> Nemesis::take_due() {
   if (planned_.empty() || planned_.back().at >= heal_at_) {
     return std::nullopt;
   }
   Fault fault = std::move(planned_.back());
   planned_.pop_back();
+  move_lull_for(fault);
   if (paced_ && !fault.from_timeline) {
     is_calm_ = false;
     if (paced_->follows_at_once(fault)) {
@@ -276,6 +132,7 @@ void Nemesis::stop() {
   turns_ = {};
   heal_at_ = Duration::max();
   faults_left_ = aim_odds_ = probe_aim_odds_ = 0;
+  input_aim_ = {};
 }
 
 void Nemesis::on_work_finished(Duration now) {
@@ -313,6 +170,31 @@ bool Nemesis::plan_after_steps(ActorId actor, Duration now) {
   return plan(actor, now + random_.any_magnitude(0, magnitude));
 }
 
+bool Nemesis::on_input_due(const Type& type, ActorId actor, Duration due) {
+  const std::optional<InputAim::Shot> shot = due < quiet_until_ ? std::nullopt : input_aim_.on_input(type);
+  if (!shot) {
+    return false;
+  }
+  const bool delays = shot->delay && is_candidate((*rules_)[index_of(FaultKind::delay)]);
+  if (!delays && timed_rules_.empty()) {
+    return false;
+  }
+  const std::size_t rule = delays ? index_of(FaultKind::delay) : random_.pick(timed_rules_);
+  if (rule >= fault_kinds.size()) {
+    return plan_operation(rule, due + shot->after);
+  }
+  const std::vector<ActorId> nodes = open_to((*rules_)[rule]);
+  const ActorId victim = system_->node_of(actor);
+  if (std::ranges::count(nodes, victim) == 0) {
+    return false;
+  }
+  Fault fault{.kind = static_cast<FaultKind>(rule), .nodes = {victim}, .at = due + shot->after};
+  fault.lasts = delays ? Duration{1} : random_.any_magnitude(shortest_magnitude, longest_magnitude_);
+  fault.shift = delays ? *shot->delay : Duration{};
+  complete_and_schedule(std::move(fault), nodes);
+  return true;
+}
+
 std::vector<ActorId> Nemesis::open_to(const FaultRule& rule) const {
   std::vector<ActorId> nodes = system_->fallible_nodes();
   std::erase_if(nodes, [&](ActorId node) {
@@ -344,15 +226,21 @@ bool Nemesis::plan(ActorId suspect, Duration at, std::optional<Duration> lasts) 
     return false;
   }
   const bool aimed = suspect && std::ranges::find(nodes, system_->node_of(suspect)) != nodes.end() && random_.one_in(2);
-  const ActorId victim = aimed ? system_->node_of(suspect) : random_.pick(nodes);
-  if (!the_one_ && system_->is_named(victim, (*rules_)[rule].one_of)) {
+  fault.nodes = {aimed ? system_->node_of(suspect) : random_.pick(nodes)};
+  complete_and_schedule(std::move(fault), nodes);
+  return true;
+}
+
+void Nemesis::complete_and_schedule(Fault fault, const std::vector<ActorId>& nodes) {
+  const FaultRule& rule = (*rules_)[index_of(fault.kind)];
+  const ActorId victim = fault.nodes.front();
+  if (!the_one_ && system_->is_named(victim, rule.one_of)) {
     the_one_ = victim;
   }
-  fault.nodes = {victim};
-
   switch (fault.kind) {
     case FaultKind::delay:
-      fault.shift = random_.any_magnitude(shortest_magnitude, longest_magnitude_);
+      fault.shift =
+          fault.shift != Duration{} ? fault.shift : random_.any_magnitude(shortest_magnitude, longest_magnitude_);
       break;
     case FaultKind::disconnect:
       fault.pick = random_.below(System::max_actors);
@@ -371,20 +259,19 @@ bool Nemesis::plan(ActorId suspect, Duration at, std::optional<Duration> lasts) 
       fault.shift *= random_.pick(std::array{-1, 0, 1});
       break;
     case FaultKind::restart:
-      if (random_.one_in(3) && (*rules_)[rule].one_of.empty()) {
+      if (random_.one_in(3) && rule.one_of.empty()) {
         for (const ActorId node : nodes) {
           fault.nodes = {node};
           schedule(fault);
           fault.at += fault.lasts + random_.any_magnitude(shortest_magnitude, longest_magnitude_);
         }
-        return true;
+        return;
       }
       break;
     default:
       break;
   }
   schedule(std::move(fault));
-  return true;
 }
 
 bool Nemesis::plan_operation(std::size_t rule, Duration at) {
@@ -397,13 +284,27 @@ bool Nemesis::plan_operation(std::size_t rule, Duration at) {
     }
     lasting_rules_.push_back(rule);
     fault.lasts = draw_days(random_);
-    outlast(at + fault.lasts);
+    outlast(fault);
   }
   schedule(std::move(fault));
   return true;
 }
 
-void Nemesis::outlast(Duration end) {
+// Days of lost heartbeats would cost as much as a thousand other runs. So within an operation that lasts, datagram
+// faults follow its start and each incident for as long as a run's faults ever do, and come back shortly before its
+// end.
+void Nemesis::move_lull_for(const Fault& fault) {
+  const bool lasts = !fault.point.empty() && fault.lasts != Fault{}.lasts;
+  if (lasts || fault.from_timeline) {
+    lull_from_ = fault.at + Duration{std::int64_t{2} << most_phase_magnitude};
+  }
+  if (lasts) {
+    lull_until_ = std::max(lull_until_, fault.at + fault.lasts - Duration{std::int64_t{2} << idle_magnitude});
+  }
+}
+
+void Nemesis::outlast(const Fault& operation) {
+  const Duration end = operation.at + operation.lasts;
   given_faults_end_ = std::max(given_faults_end_, end);
   heal_at_ = std::max(heal_at_, end + random_.any_magnitude(shortest_magnitude, idle_magnitude));
 }

@@ -2,6 +2,7 @@
 
 #include <weir/detail/random.hpp>
 #include <weir/detail/simulate.hpp>
+#include "input_aim.hpp"
 #include "paced_faults.hpp"
 
 namespace weir::detail {
@@ -42,17 +43,24 @@ class Nemesis {
     return aim_odds_ != 0 && !is_calm_ && aim(aim_odds_, actor, now);
   }
   bool on_new_probe(ActorId actor, Duration now) { return probe_aim_odds_ != 0 && aim(probe_aim_odds_, actor, now); }
+  [[nodiscard]] bool aims_at_inputs() const { return input_aim_.is_on(); }
+  bool on_input_due(const Type& type, ActorId actor, Duration due);
   bool on_exposed(ActorId node, Duration now);
   void on_work_finished(Duration now);
 
   /// One in how many chances a datagram fault or fault point strikes; 0 for never.
   [[nodiscard]] std::uint32_t odds(std::size_t rule) const { return odds_[rule]; }
+  [[nodiscard]] std::uint32_t odds_at(std::size_t rule, Duration now) const {
+    return rule < fault_kinds.size() && lull_from_ < now && now < lull_until_ ? 0 : odds_[rule];
+  }
   [[nodiscard]] bool has_live_points() const { return live_points_ > 0; }
   void on_struck(std::size_t rule);
 
  private:
-  static constexpr std::uint32_t soon_magnitude = 13;  // up to 16 ms
+  static constexpr std::uint32_t soon_magnitude = 13;        // up to 16 ms
+  static constexpr std::uint32_t most_phase_magnitude = 30;  // faults go on for up to 36 min
 
+  [[nodiscard]] bool is_candidate(const FaultRule& rule) const;
   void draw_kinds(std::uint64_t seed);
   void draw_swarm(std::uint64_t seed);
   void draw_turn(const Turn& turn, Duration now);
@@ -66,18 +74,23 @@ class Nemesis {
   bool plan_after_steps(ActorId actor, Duration now);
   [[nodiscard]] std::vector<ActorId> open_to(const FaultRule& rule) const;
   bool plan(ActorId suspect, Duration at, std::optional<Duration> lasts = std::nullopt);
+  /// It has its kind, its times and one victim, of these nodes that are open to it.
+  void complete_and_schedule(Fault fault, const std::vector<ActorId>& nodes);
   bool plan_operation(std::size_t rule, Duration at);
-  /// Faults go on at least until then.
-  void outlast(Duration end);
+  /// Faults go on at least until it has ended.
+  void outlast(const Fault& operation);
+  void move_lull_for(const Fault& fault);
   std::vector<ActorId> some_of(const std::vector<ActorId>& nodes, ActorId first);
   void schedule(Fault fault);
 
   const System* system_;
   const FaultRules* rules_;
+  bool is_focused_;
   bool scripted_;
   std::span<const Turn> turns_;  ///< Those that are yet to come.
   Random random_;
   Random aim_;
+  InputAim input_aim_;
   std::unique_ptr<PacedFaults> paced_;
   std::vector<std::size_t> timed_rules_;  ///< Those that are on, repeated by weight.
   std::vector<std::uint32_t> odds_;
@@ -86,6 +99,8 @@ class Nemesis {
   Duration given_faults_end_{};             ///< Of the timeline, and of operations that last.
   std::vector<std::size_t> lasting_rules_;  ///< Those that have been drawn.
   Duration quiet_until_{};
+  Duration lull_from_{};
+  Duration lull_until_{};
   std::uint64_t steps_to_fault_ = std::numeric_limits<std::uint64_t>::max();
   std::optional<std::uint32_t> span_of_turn_;
   std::uint64_t steps_to_healing_ = std::numeric_limits<std::uint64_t>::max();

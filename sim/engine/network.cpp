@@ -60,7 +60,7 @@ void Network::send_by_route(ActorId from, ActorId to, Value&& message, std::uint
     enqueue(datagrams_[route], event, path.link, bytes);
   } else {
     event->kind = Event::Kind::unordered;
-    state_->queue.schedule(event, event->time + departure_delay(datagrams_[route], from, path.link, bytes));
+    state_->schedule_arrival(event, event->time + departure_delay(datagrams_[route], from, path.link, bytes));
   }
 }
 
@@ -150,13 +150,13 @@ void Network::enqueue(Pipe& pipe, Event* event, const Link& link, std::uint32_t 
     return;
   }
   pipe.head = event;
-  state_->queue.schedule(event, event->time);
+  state_->schedule_arrival(event, event->time);
 }
 
 void Network::advance(Pipe& pipe) {
   pipe.head = pipe.waiting.empty() ? nullptr : pipe.waiting.pop();
   if (pipe.head != nullptr) {
-    state_->queue.schedule(pipe.head, std::max(pipe.head->time, state_->now()));
+    state_->schedule_arrival(pipe.head, std::max(pipe.head->time, state_->now()));
   }
 }
 

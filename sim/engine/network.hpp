@@ -22,7 +22,7 @@ class Network {
     }
     Event* const event = wrap(lane_latencies_[lane], from, to, std::move(message));
     event->kind = Event::Kind::unordered;
-    state_->queue.schedule(event, event->time);
+    state_->schedule_arrival(event, event->time);
   }
   void send(ActorId from, ConnectionId id, Value&& message, std::uint32_t bytes);
   ConnectionId connect(ActorId from, ActorId to, bool refused);

@@ -31,7 +31,7 @@ Phases::Phases(Simulator& simulator, SimulationState& state, Nodes& nodes, Timed
       waits_for_outside_(state.system->is_served()) {}
 
 void Phases::set_alarm() {
-  alarm_ = std::min({state_->nemesis.next_alarm(), patience_ends_, simulator_->idleness().wake_at()});
+  state_->alarm = std::min({state_->nemesis.next_alarm(), patience_ends_, simulator_->idleness().wake_at()});
 }
 
 void Phases::look_for_idleness() {
@@ -42,8 +42,8 @@ void Phases::look_for_idleness() {
 }
 
 void Phases::on_alarm() {
-  if (alarm_ == simulator_->idleness().wake_at() && alarm_ != Duration::max()) {
-    state_->queue.advance_to(alarm_);
+  if (state_->alarm == simulator_->idleness().wake_at() && state_->alarm != Duration::max()) {
+    state_->queue.advance_to(state_->alarm);
     simulator_->wake();
     return;
   }
@@ -51,7 +51,7 @@ void Phases::on_alarm() {
     give_up(fmt::format("{} after faults stopped", duration_text(state_->system->patience().time)));
     return;
   }
-  state_->queue.advance_to(alarm_);
+  state_->queue.advance_to(state_->alarm);
   if (const std::optional<std::uint64_t> seed = state_->nemesis.take_due_turn(state_->now())) {
     // The recording of a served run has one seed for all its latencies.
     state_->decisions.take_turn(state_->system->is_served() ? 0 : *seed);
@@ -158,6 +158,9 @@ void Phases::heal() {
   state_->decisions.on_healed();
   simulator_->disable_fault_points();
   state_->trace(TraceEvent::Kind::note, {}, faults_stop);
+  if (state_->tracer != nullptr && !state_->tracer->follows_healing()) {
+    state_->tracer = nullptr;
+  }
   if (!waits_for_outside_) {
     begin_patience();
   }

@@ -17,7 +17,6 @@ class Phases {
  public:
   Phases(Simulator& simulator, SimulationState& state, Nodes& nodes, TimedFaults& faults, const RunOptions& options);
 
-  [[nodiscard]] Duration alarm() const { return alarm_; }
   [[nodiscard]] std::uint64_t checkpoint() const { return checkpoint_; }
   [[nodiscard]] Ending ending() const { return ending_; }
   [[nodiscard]] bool has_ended() const { return ending_ != Ending::none; }
@@ -51,7 +50,6 @@ class Phases {
   SimulationState* state_;
   Nodes* nodes_;
   TimedFaults* faults_;
-  Duration alarm_{};
   std::uint64_t checkpoint_ = 0;
   Deadline deadline_;
   std::optional<Branch> branch_;  ///< Until it is taken.

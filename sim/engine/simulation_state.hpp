@@ -33,8 +33,8 @@ struct SimulationState {
       tracer->on({kind, actor, {}, {}, text, now()});
     }
   }
-  [[gnu::cold, gnu::noinline]] void tell_tracer(TraceEvent::Kind kind, ActorId actor, ActorId peer, ValueView value,
-                                                Duration delay = {}, bool is_keep_alive = false) const {
+  [[gnu::noinline]] void tell_tracer(TraceEvent::Kind kind, ActorId actor, ActorId peer, ValueView value,
+                                     Duration delay = {}, bool is_keep_alive = false) const {
     tracer->on({kind, actor, peer, value, {}, now(), delay, {}, {}, is_keep_alive});
   }
 
@@ -49,7 +49,7 @@ struct SimulationState {
   }
   [[gnu::noinline]] bool try_strike(std::size_t rule, ActorId actor, ValueView subject) {
     if (is_healed() || !has_room_for(rule) || !system->may_strike((*rules)[rule], system->node_of(actor)) ||
-        !decisions.one_in(nemesis.odds(rule), actor, Decisions::purpose_of_rule(rule), subject)) {
+        !decisions.one_in(nemesis.odds_at(rule, now()), actor, Decisions::purpose_of_rule(rule), subject)) {
       return false;
     }
     nemesis.on_struck(rule);
@@ -60,6 +60,20 @@ struct SimulationState {
     ++faults[rule];
     if (tracer != nullptr) {
       tracer->on({TraceEvent::Kind::fault, actor, {}, subject, (*rules)[rule].fault->name, now()});
+    }
+  }
+
+  /// Puts a message in the queue. One that waits behind another comes here only when it is the next to arrive.
+  [[gnu::always_inline]] void schedule_arrival(Event* event, Duration time) {
+    if (nemesis.aims_at_inputs()) [[unlikely]] {
+      offer_to_aim(event->input, event->to, time);
+    }
+    queue.schedule(event, time);
+  }
+  // A fault comes before the steps of its instant, and those of this one have begun.
+  [[gnu::noinline]] void offer_to_aim(const Value& input, ActorId actor, Duration due) {
+    if (due > now() && nemesis.on_input_due(*input.view().type, actor, due)) {
+      alarm = std::min(alarm, nemesis.next_alarm());
     }
   }
 
@@ -77,6 +91,7 @@ struct SimulationState {
   Decisions decisions;
   Nemesis nemesis;
   std::vector<std::uint32_t> faults;
+  Duration alarm{};  ///< No event runs until the phases have seen to it.
   Phase phase = Phase::faults;
   bool is_driven_by_hand = false;  ///< Faults and healing come only from a test.
   Script* recording;

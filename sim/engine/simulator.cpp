@@ -165,7 +165,7 @@ bool Simulator::complete_sync(Event* event) {
 void Simulator::run() {
   for (phases_.on_checkpoint(); !phases_.has_ended(); phases_.on_checkpoint()) {
     while (events_ < phases_.checkpoint()) {
-      if (Event* const event = state_.queue.pop_before(phases_.alarm())) [[likely]] {
+      if (Event* const event = state_.queue.pop_before(state_.alarm)) [[likely]] {
         dispatch(event);
       } else {
         phases_.on_alarm();
@@ -217,7 +217,7 @@ ConnectionId Simulator::connect(ActorId to) {
   return network_.connect(self(), to, !nodes_.actor(network_.destination(self(), to)).node->up);
 }
 
-void Simulator::arm(Duration delay, Value&& timer, TimerRole role) {
+void Simulator::arm(Duration delay, Value&& timer, const TimerRole& role) {
   LiveActor& live = nodes_.actor(self());
   const Duration asked = delay;
   if (const std::uint32_t speed = live.node->clock.speed_percent; speed != true_speed) [[unlikely]] {
@@ -225,6 +225,10 @@ void Simulator::arm(Duration delay, Value&& timer, TimerRole role) {
   }
   if (state_.tracer != nullptr) [[unlikely]] {
     state_.tell_tracer(TraceEvent::Kind::armed, self(), {}, timer.view(), delay, role.kind == TimerKind::keep_alive);
+  }
+  // A timeout is mostly cancelled.
+  if (state_.nemesis.aims_at_inputs() && role.kind <= TimerKind::keep_alive) [[unlikely]] {
+    state_.offer_to_aim(timer, self(), state_.now() + std::max(delay, Duration{1}));
   }
   // At least a microsecond, so that a loop of timers cannot stop the clock.
   live.timers.arm(state_.queue, self(), std::move(timer), std::max(asked, Duration{1}), std::max(delay, Duration{1}));

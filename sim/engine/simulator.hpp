@@ -87,7 +87,7 @@ class Simulator final : public Context, DialSource {
 
   void transmit(ActorId to, Value&& message, SendOptions send_options) override;
   void transmit(ConnectionId on, Value&& message, SendOptions send_options) override;
-  void arm(Duration delay, Value&& timer, TimerRole role) override;
+  void arm(Duration delay, Value&& timer, const TimerRole& role) override;
   Duration draw(DelayRange range, ValueView timer) override;
   void disarm(ValueView timer) override { nodes_.actor(self()).timers.disarm(timer); }
   bool has_timer(ValueView timer) override { return nodes_.actor(self()).timers.is_armed(timer); }
@@ -104,8 +104,8 @@ class Simulator final : public Context, DialSource {
   bool complete_sync(Event* event);
   void handle(ActorId to, ActorId from, ConnectionId connection, const Value& input,
               TraceEvent::Kind kind = TraceEvent::Kind::handled);
-  [[gnu::cold]] void trace_entry(TraceEvent::Kind kind, ActorId from, ValueView input);
-  [[gnu::cold]] void trace_return(ActorId from);
+  [[gnu::noinline]] void trace_entry(TraceEvent::Kind kind, ActorId from, ValueView input);
+  [[gnu::noinline]] void trace_return(ActorId from);
   void drain_calls();
   [[gnu::cold]] void hear(std::string_view property, const Judge& judge);
   void send_start(ActorId actor);

@@ -5,11 +5,11 @@ namespace weir::detail {
 
 void Simulator::run_until(Duration time) {
   while (!phases_.has_ended()) {
-    if (step_before(std::min(phases_.alarm(), time)) || phases_.has_ended()) {
+    if (step_before(std::min(state_.alarm, time)) || phases_.has_ended()) {
       phases_.look_for_idleness();
       continue;
     }
-    if (phases_.alarm() > time) {
+    if (state_.alarm > time) {
       state_.queue.advance_to(time);
       return;
     }

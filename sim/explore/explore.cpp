@@ -11,7 +11,11 @@ namespace {
 constexpr std::uint64_t smallest_round = 16;
 constexpr std::uint64_t largest_round = 4096;
 /// Each round ends with workers that wait for the last run, so rounds grow as there is less to learn from each.
-constexpr std::uint64_t runs_for_each_of_a_round = 6;
+constexpr std::uint64_t runs_for_each_of_a_round = 4;
+/// Scouting adds a third to a run's time. So after the first runs only a sample is scouted, and those that the corpus
+/// or a rare behaviour has led to.
+constexpr std::uint64_t first_runs_scouted = 256;
+constexpr std::uint64_t scouts_one_run_in = 4;
 /// Of those that break one rule.
 constexpr std::uint64_t most_failures_kept = 8;
 
@@ -41,26 +45,32 @@ class Explorer {
   static std::uint64_t seed_of(const CampaignOptions& options) {
     std::uint64_t seed = fold(options.first_seed, options.done.tally.runs);
     for (const Lineage& one : options.corpus) {
-      seed = fold(seed, one.turns.empty() ? one.seed : one.turns.back().seed);
+      seed = fold(seed, one.last_seed());
     }
     return seed;
   }
 
-  /// Up to half of them are from the corpus, until that is spent.
-  std::vector<Lineage> choose_round() {
+  /// The runs, and how many of them are from the corpus: up to half, until that is spent.
+  std::pair<std::vector<Round::Choice>, std::size_t> choose_round() {
     const std::uint64_t made = result_.tally.runs - options_->done.tally.runs;
     const std::uint64_t size = std::clamp(made / runs_for_each_of_a_round, smallest_round, largest_round);
-    const std::span<const Lineage> old = unrun_.first(std::min<std::size_t>(unrun_.size(), size / 2));
-    std::vector<Lineage> round = guide_.choose(size - old.size());
-    round.insert(round.begin(), old.begin(), old.end());
+    const std::size_t inherited = std::min<std::size_t>(unrun_.size(), size / 2);
+    std::vector<Round::Choice> round;
+    for (const Lineage& old : unrun_.first(inherited)) {
+      round.push_back({old, true});
+    }
+    for (Lineage& lineage : guide_.choose(size - inherited)) {
+      const bool is_scouted =
+          made < first_runs_scouted || round.size() % scouts_one_run_in == 0 || lineage.is_a_branch();
+      round.push_back({std::move(lineage), is_scouted});
+    }
     round.resize(std::min<std::size_t>(size, options_->seeds - result_.tally.runs));
-    inherited_ = old.size();
-    return round;
+    return {std::move(round), inherited};
   }
 
   /// False if that ends the exploration.
   bool run_round() {
-    const std::vector<Lineage> round = choose_round();
+    const auto [round, inherited] = choose_round();
     const std::uint64_t before = result_.tally.runs;
     std::vector<std::optional<Chunk::Run>> runs(round.size());
     CampaignOptions options = *options_;
@@ -77,14 +87,14 @@ class Explorer {
       if (!run) {
         break;
       }
-      learn(round[learnt++], *run);
+      learn(round[learnt++].lineage, *run);
     }
-    unrun_ = unrun_.subspan(std::min(learnt, inherited_));
+    unrun_ = unrun_.subspan(std::min(learnt, inherited));
     if (const std::optional<SeedFailure>& failure = result_.failure) {
       keep_failing(failure->lineage());
     }
-    if (const std::optional<SeedCrash>& crash = result_.crash) {
-      keep_failing(round.at(std::min<std::uint64_t>(crash->seed - options.first_seed - before, round.size() - 1)));
+    if (result_.crash && result_.crash->explored) {
+      keep_failing(*result_.crash->explored);
     }
     const bool has_doubt = result_.tally.programs && !result_.tally.programs->doubt.empty();
     return made == round.size() && !result_.crash && (options_->keep_going || (!result_.failure && !has_doubt));
@@ -106,7 +116,6 @@ class Explorer {
   const CampaignOptions* options_;
   Guide guide_;
   std::span<const Lineage> unrun_;  ///< Of the corpus.
-  std::size_t inherited_ = 0;       ///< How many of this round are from there.
   std::vector<Lineage> failing_;
   std::map<std::pair<std::string, std::string>, std::uint64_t> failures_;  ///< By property and rule.
   CampaignResult result_;

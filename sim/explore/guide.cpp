@@ -7,7 +7,7 @@ namespace {
 
 /// Of all the events, by origin. Some bugs come soonest to plain seeds, and with this share not much later than to
 /// those alone.
-constexpr auto shares = std::to_array<std::uint64_t>({4, 3, 3});
+constexpr auto shares = std::to_array<std::uint64_t>({5, 12, 3});
 
 constexpr std::uint64_t cost_of_a_start = 200;  // In events.
 constexpr std::uint64_t usual_cost = 1000;
@@ -25,7 +25,7 @@ Origin origin_of(const Lineage& lineage) {
   if (lineage.turns.empty()) {
     return Origin::seed;
   }
-  return lineage.turns.back().suspect ? Origin::branch : Origin::fresh;
+  return lineage.is_a_branch() ? Origin::branch : Origin::fresh;
 }
 
 }  // namespace

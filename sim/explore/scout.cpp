@@ -8,20 +8,20 @@ constexpr std::uint32_t most_events_scouted = 50'000;
 
 }  // namespace
 
-Scout::Scout(const System& system, std::uint64_t seed, std::span<const Turn> turns)
+Scout::Scout(const System& system, const Lineage& lineage)
     : system_(&system),
-      random_(turns.empty() ? seed : turns.back().seed, hash_text("scout")),
-      from_(turns.empty() ? Duration{} : turns.back().at) {}
+      random_(lineage.last_seed(), hash_text("scout")),
+      from_(lineage.turns.empty() ? Duration{} : lineage.turns.back().at) {}
 
 void Scout::on(const TraceEvent& event) {
   using Kind = TraceEvent::Kind;
-  if (is_over_) {
+  if (events_ > most_events_scouted) {
     return;
   }
   switch (event.kind) {
     case Kind::handled:
     case Kind::called:
-      is_over_ = ++events_ > most_events_scouted;
+      ++events_;
       effects_.clear();
       behaviour_ = fold(system_->actor(event.actor).initial.view().type->identity, event.value.type->identity);
       break;
@@ -37,9 +37,6 @@ void Scout::on(const TraceEvent& event) {
       break;
     case Kind::returned:
       end_step(event.actor, event.time.value_or(Duration{}));
-      break;
-    case Kind::note:
-      is_over_ = event.text == faults_stop;
       break;
     default:
       break;

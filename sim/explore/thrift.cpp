@@ -4,7 +4,7 @@ namespace weir::detail {
 namespace {
 
 /// A value's odds fall with this power of its mean cost.
-constexpr auto powers = std::to_array<std::uint32_t>({0, 1, 1, 2, 2, 4, 4});
+constexpr auto powers = std::to_array<std::uint32_t>({0, 0, 0, 1, 1, 2, 2, 4});
 /// In mean costs. One run in a thousand is a hundred times as long.
 constexpr std::uint64_t dearest_run = 4;
 constexpr std::uint64_t weight_of_the_cheapest = 1U << 16U;

@@ -22,6 +22,13 @@ TEST_CASE_METHOD(Shell, "a matcher that fails tells the story and how to replay 
   CHECK_THAT(buggy.with("--property cumulative-ack"), !violates("no-loss", 100));
 }
 
+TEST_CASE_METHOD(Shell, "a trial can explore, and keep a corpus") {
+  const auto matcher = holds_for(200);
+  REQUIRE_FALSE(matcher.match(Trial(zerobus::protocol(), "--corpus corpus --bug ack-before-sync --set records=1")));
+  CHECK_CONTAINS(matcher.describe(), "-explored-");
+  CHECK_FALSE(std::filesystem::is_empty("corpus"));
+}
+
 TEST_CASE("a search that shows nothing matches nothing") {
   const Trial empty(zerobus::protocol(), "--set records=0");
   const auto matcher = holds_for(3);

@@ -200,6 +200,20 @@ TEST_CASE_METHOD(Shell, "an actor that crashes or hangs yields its seed and the 
   CHECK_CONTAINS(replayed.out, what);
 }
 
+TEST_CASE_METHOD(Shell, "a crash in an explored run leaves a file that replays it") {
+  const Protocol protocol = rogue();
+  const std::string flags = std::string(" --set vice=") + GENERATE("throws", "aborts");
+  for (const char* const seed : {"1", "2", "3", "4"}) {
+    const Output output = weir("run rogue --json --explore" + flags + " --seed " + seed, {}, {&protocol});
+    REQUIRE(output.status == 4);
+    const std::string file = output.json().at("crash").at("file");
+    const Output replayed = weir("replay", {file}, {&protocol});
+    CHECK(replayed.status == 4);
+    CHECK_CONTAINS(replayed.out, output.json().at("crash").at("what").get<std::string>());
+    CHECK_CONTAINS(weir("replay --set vice=none", {file}, {&protocol}).out, "searched again");
+  }
+}
+
 TEST_CASE_METHOD(Shell, "an actor's text stays text in a page and a diagram") {
   const Protocol protocol = rogue();
   weir("replay rogue --seed 1 --all --html page.html --mermaid t.mmd", {}, {&protocol});

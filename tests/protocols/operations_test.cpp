@@ -24,6 +24,14 @@ TEST_CASE("every operation strikes and the promises hold under it", "[long]") {
   }
 }
 
+TEST_CASE("lost heartbeats do not keep a cluster busy for all the days that its consumers are away") {
+  const CampaignResult result =
+      campaign(pulsar::protocol(), {.faults = named({"drop", "stop-consumers"}), .fixed = true}, 20);
+  CHECK(outcome(result) == "pass");
+  CHECK(result.tally.simulated > std::chrono::days(20));
+  CHECK(result.tally.events < 1'000'000);
+}
+
 TEST_CASE("seeds at which operations once met a flaw of a model") {
   const std::string of_kafka =
       "--faults default,add-partitions,recreate-topic,reassign,add-broker,retire-broker,compact,expire-producer-ids,"

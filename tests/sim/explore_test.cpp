@@ -60,6 +60,34 @@ TEST_CASE("an exploration takes rare steps one by one where independent seeds ne
   CHECK(replayed.digest == failing.run.digest);
 }
 
+TEST_CASE("an exploration holds back what one rare step sends while all around it goes on") {
+  constexpr int rare_at = 100;
+  const auto build = [](const Setup& /*setup*/) {
+    return two_puppets(
+        [](Context& ctx, Puppet& self, Cue cue) {
+          if (ctx.self() == bob) {
+            const bool is_overtaken_alone = cue.is_note(0) && self.count > rare_at + 20 && self.fuel == 0;
+            ctx.report(Mark{is_overtaken_alone ? forbidden : 0});
+            self.fuel += cue.number != 0 && cue.number != ++self.count ? 1 : 0;
+          } else if (cue.is_tick(0)) {
+            ctx.send(bob, Note{0});
+          } else if (self.count < 3 * rare_at) {
+            ctx.send(bob, Note{++self.count});
+            ctx.after(100us, Note{});
+            self.count == rare_at ? ctx.after(50us, Tick{}) : void();
+          }
+        },
+        {.link = {.latency = {10us, 10us}, .ordered = false}});
+  };
+  const Protocol protocol{.name = "straggler", .faults = {"delay"}, .build = build};
+  const Experiment experiment(protocol, {});
+  CHECK(run_campaign(experiment, {.seeds = 2000}).verdict == Verdict::pass);
+  const CampaignResult result = run_campaign(experiment, {.seeds = 2000, .explores = true});
+  REQUIRE(result.verdict == Verdict::fail);
+  const FailingRun failing = shrink(experiment, result.failure.value_or(SeedFailure{}).lineage(), 1'000'000);
+  CHECK(failing.script.faults.size() == 1);
+}
+
 TEST_CASE("a corpus begins with the run that failed and keeps what a short exploration did not get to") {
   const Protocol protocol = lock(forbid);
   const Experiment experiment(protocol, brief());
@@ -120,6 +148,26 @@ TEST_CASE("an actor that throws in an explored run ends the exploration and the 
   CHECK_CONTAINS(result.why_inconclusive, "an explored run: ");
   const std::vector<Lineage> corpus = result.exploration.value_or(Exploration{}).corpus;
   CHECK(run_campaign(Experiment(protocol, brief()), {.seeds = 1, .explores = true, .corpus = corpus}).crash);
+}
+
+TEST_CASE("the script of a crash has the faults and the choices that led to it up to the last") {
+  const auto build = [](const Setup& /*setup*/) {
+    return two_puppets([](Context& ctx, Puppet& /*self*/, Cue cue) {
+      ctx.report(Mark{0});
+      cue.is_start() && cue.number > 0 ? ctx.after(1ms, Tick{}) : void();
+      if (cue.is_tick(0) && ctx.choose(3) == 2) {
+        throw std::runtime_error("after a restart");
+      }
+    });
+  };
+  const Protocol protocol{.name = "restarts", .build = build};
+  const Experiment experiment(protocol, {.timeline = {{.fault = {.at = 5s, .lasts = 1s}, .targets = {"alice"}}}});
+  const CampaignResult result = run_campaign(experiment, {.seeds = 100, .explores = true});
+  REQUIRE(result.crash);
+  const Lineage lineage = result.crash.value_or(SeedCrash{}).explored.value_or(Lineage{});
+  const Script script = script_of_crash(experiment, lineage, {}).value_or(Script{});
+  CHECK_THROWS_AS(simulate(experiment.build(experiment.setup(0)), experiment.rules(), {.script = &script}),
+                  std::runtime_error);
 }
 
 TEST_CASE("many failures of one cause do not crowd another out of the corpus") {

@@ -89,11 +89,12 @@ CampaignOptions Auditor::options_until(Clock::time_point deadline) const {
   CampaignOptions options = request_->search.campaign(
       request_->seed.value_or(1), request_->seeds.value_or(audit_seeds * static_cast<std::uint64_t>(scale)));
   options.limits.deadline.at = deadline;
+  options.explores = true;
   return options;
 }
 
 // All that still hold are judged together, and again without each one that breaks.
-void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline) const {
+void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline) {
   std::vector<std::string> holding;
   for (std::size_t property = 0; property < audit.properties.size(); ++property) {
     if (const std::optional<std::size_t> base = audit.levels[level].base; base && audit.at(property, *base).failure) {
@@ -117,9 +118,10 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
     if (!result.failure) {
       audit.has_crashed = audit.has_crashed || result.crash;
       const Evidence evidence = Evidence::of_campaign(experiment, result.tally);
+      const std::string broken_off =
+          result.crash || result.is_interrupted ? why_inconclusive(experiment, result, request_->search) : "";
       for (const std::string& property : holding) {
-        const std::string reason =
-            result.crash || result.is_interrupted ? result.why_inconclusive : evidence.why_vacuous(property);
+        const std::string reason = broken_off.empty() ? evidence.why_vacuous(property) : broken_off;
         cell(property) = {property, level, reason.empty() ? Verdict::pass : Verdict::inconclusive, result.tally.runs,
                           reason};
         cell(property).is_cut_short = result.tally.runs < planned;
@@ -127,6 +129,7 @@ void Auditor::search(Audit& audit, std::size_t level, Clock::time_point deadline
       return;
     }
     const std::string property = result.failure->violation.property;
+    failing_runs_.push_back(result.failure->lineage());
     // An audit judges its properties together, but each file stands for one.
     Failure failure = shrink_and_store(experiment, *result.failure, request_->search, {FileScope::the_broken_one});
     add_story_page(failure, request_->search);

@@ -35,7 +35,7 @@ class Auditor {
   [[nodiscard]] CampaignOptions options_until(Clock::time_point deadline) const;
   [[nodiscard]] Audit empty_audit(const std::vector<FaultLevel>& levels,
                                   const std::vector<Requirement>& required) const;
-  void search(Audit& audit, std::size_t level, Clock::time_point deadline) const;
+  void search(Audit& audit, std::size_t level, Clock::time_point deadline);
   void find_own_stories(Audit& audit, std::size_t level, Clock::time_point deadline) const;
 
   // mends.cpp
@@ -83,6 +83,7 @@ class Auditor {
   /// By the alternative's settings, the level and the property.
   std::map<std::tuple<std::string, std::string, std::string>, Trial> trials_;
   std::set<std::string> lasting_doubts_;  ///< No remedy lifts them.
+  std::vector<Lineage> failing_runs_;     ///< The trial of an alternative begins with these.
 };
 
 }  // namespace weir::tools

@@ -113,6 +113,7 @@ Auditor::Trial Auditor::try_out(const RealSetup& alternative, const FaultLevel& 
                                 const std::vector<std::string>& properties, std::uint64_t runs) {
   CampaignOptions options = options_until(mends_deadline_);
   options.seeds = runs;
+  options.corpus = failing_runs_;
   const auto known = [&, settings = settings_text_of(alternative)](const std::string& property) -> Trial& {
     return trials_[{settings, level.name, property}];
   };
@@ -156,8 +157,8 @@ bool Auditor::is_refuted(const RealSetup& alternative, const Audit& audit, const
   return false;
 }
 
-// Each property is run at the gravest levels at which it held, which have the faults of the others too, on the
-// seeds that it had there.
+// Each property is run at the gravest levels at which it held, which have the faults of the others too, on as
+// many runs as it had there.
 Auditor::Trial::Outcome Auditor::try_the_rest(const RealSetup& alternative, const Audit& audit) {
   std::map<std::pair<std::size_t, std::uint64_t>, std::vector<std::string>> by_campaign;
   for (const Guarantee& cell : audit.guarantees) {

@@ -76,6 +76,7 @@ bool has_struck(const Experiment& experiment, const Tally& tally, std::string_vi
 CampaignResult Auditor::sample(const Experiment& experiment) const {
   CampaignOptions options = options_until(Clock::now() + (time_ / share_of_time));
   options.seeds = std::max(options.seeds / share_of_seeds, least_seeds);
+  options.explores = false;  // There are no faults to draw.
   return run_campaign(experiment, options);
 }
 

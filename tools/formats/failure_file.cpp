@@ -252,7 +252,8 @@ std::string stored_text(const StoredRun& stored, const Protocol& protocol, Names
 std::string file_name(const StoredRun& stored, std::string_view text) {
   const auto* const timed = std::get_if<TimedRun>(&stored.run);
   const auto* const path = std::get_if<Path>(&stored.run);
-  const char* const unbroken = path != nullptr && path->crash_from ? "crash" : "witness";
+  const char* const unbroken =
+      (path != nullptr && path->crash_from) || (timed != nullptr && timed->is_explored) ? "crash" : "witness";
   const std::string broken = stored.violation ? stored.violation->property : unbroken;
   const std::string cause = stored.scenario.bug ? stored.scenario.bug->text : broken;
   std::string origin = "check";

@@ -210,7 +210,7 @@ Json Report::json(const ReportStyle& style) const {
       json["crash"] = {{"what", crash->what},
                        {"file", style.crash_file->string()},
                        {"replay", replay_command(style, *style.crash_file)}};
-    } else if (crash->is_explored) {
+    } else if (crash->explored) {
       json["crash"].erase("seed");
     } else if (!style.is_of_a_replay) {
       json["crash"]["replay"] = replay_command_of_seed(style, crash->seed);
@@ -276,10 +276,10 @@ std::string Report::verdict_text(const ReportStyle& style, std::string_view cove
     return fmt::format("\nCRASH in the last step: {}.\n", crash->what);
   }
   if (crash && style.crash_file) {
-    return fmt::format("\nCRASH: {}.\n\nReplay it with:\n  {}\n", crash->what,
-                       replay_command(style, *style.crash_file));
+    return text + fmt::format("\nCRASH: {}.\n\nReplay it with:\n  {}\n", crash->what,
+                              replay_command(style, *style.crash_file));
   }
-  if (crash && crash->is_explored) {
+  if (crash && crash->explored) {
     return text + fmt::format("\nCRASH in an explored run: {}.\n", crash->what);
   }
   if (crash) {

@@ -1,12 +1,10 @@
 #include <weir/search/corpus.hpp>
 
-#include <fmt/format.h>
-
 #include <nlohmann/json.hpp>
 #include <weir/detail/spelling.hpp>
 #include <weir/errors.hpp>
 #include <weir/formats/files.hpp>
-#include <weir/search/job.hpp>
+#include <weir/search/shard_files.hpp>
 
 namespace weir::tools {
 namespace {
@@ -34,7 +32,7 @@ Lineage run_of(const Json& json, const std::vector<std::uint64_t>& settings, con
   Lineage run{json.at("seed").get<std::uint64_t>()};
   for (std::size_t column = 0; const Json& index : json.at("picks")) {
     if (column == settings.size()) {
-      detail::refuse(where, "this corpus is damaged: a run has more picks than there are settings");
+      refuse_damaged(where, "a run has more picks than there are settings", "corpus");
     }
     if (!index.is_null()) {
       run.picks.push_back({settings[column], index.get<std::uint32_t>()});
@@ -44,7 +42,7 @@ Lineage run_of(const Json& json, const std::vector<std::uint64_t>& settings, con
   for (const Json& turn : json.at("turns")) {
     const Duration at(turn.at(0).get<std::int64_t>());
     if (at < (run.turns.empty() ? Duration{} : run.turns.back().at) || at > latest_turn) {
-      detail::refuse(where, "this corpus is damaged: a run's turns are not in the order of time");
+      refuse_damaged(where, "a run's turns are not in the order of time", "corpus");
     }
     run.turns.push_back({at, turn.at(1).get<std::uint64_t>(), ActorId{turn.at(2).get<std::uint16_t>()}});
   }
@@ -65,10 +63,7 @@ std::vector<Lineage> read_corpus(const std::filesystem::path& file) try {
   if (!json.contains("format") || json["format"] != corpus_format) {
     detail::refuse(file.string(), "this is not a corpus; `run --corpus` writes one");
   }
-  if (const auto version = json.at("version").get<int>(); version > corpus_version) {
-    detail::refuse(file.string(), fmt::format("version {} is from a later Weir; this one reads up to version {}",
-                                              version, corpus_version));
-  }
+  require_version(file.string(), json, corpus_version);
   std::vector<std::uint64_t> settings;
   for (const Json& text : json.at("settings")) {
     settings.push_back(parse_number({text.get<std::string>(), file.string()}, 0, UINT64_MAX));
@@ -78,9 +73,7 @@ std::vector<Lineage> read_corpus(const std::filesystem::path& file) try {
                          [&](const Json& run) { return run_of(run, settings, file.string()); });
   return runs;
 } catch (const Json::exception& error) {
-  const std::string_view cause = error.what();
-  detail::refuse(file.string(),
-                 fmt::format("this corpus is damaged: {}", detail::trim(cause.substr(cause.find(']') + 1))));
+  refuse_damaged(file.string(), error.what(), "corpus");
 }
 
 void write_corpus(const std::filesystem::path& file, std::span<const Lineage> runs) {

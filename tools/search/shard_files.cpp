@@ -74,10 +74,7 @@ ShardFile read_shard(const std::string& path) try {
     detail::refuse(path, "this is not the report of a shard; `run` and `sweep` write one with --shard");
   }
   Json& json = report["shard"];
-  if (json.at("version").get<int>() > shard_version) {
-    detail::refuse(path, fmt::format("version {} is from a later Weir; this one reads up to version {}",
-                                     json["version"].dump(), shard_version));
-  }
+  require_version(path, json, shard_version);
   if (json["version"] == 1) {
     upgrade_from_version_1(json.at("results"));
   }
@@ -125,8 +122,15 @@ void require_all(const std::vector<ShardFile>& files) {
 
 }  // namespace
 
-void refuse_damaged(const std::string& path, std::string_view cause) {
-  detail::refuse(path, fmt::format("this report is damaged: {}", detail::trim(cause.substr(cause.find(']') + 1))));
+void refuse_damaged(const std::string& path, std::string_view cause, std::string_view noun) {
+  detail::refuse(path, fmt::format("this {} is damaged: {}", noun, detail::trim(cause.substr(cause.find(']') + 1))));
+}
+
+void require_version(const std::string& path, const Json& stored, int newest) {
+  if (const int version = stored.at("version").get<int>(); version > newest) {
+    detail::refuse(path,
+                   fmt::format("version {} is from a later Weir; this one reads up to version {}", version, newest));
+  }
 }
 
 std::vector<ShardFile> read_shards(const std::vector<std::string>& paths) {

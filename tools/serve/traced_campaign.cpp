@@ -49,19 +49,14 @@ class TracedCampaign final : public ProgramRunner {
  public:
   explicit TracedCampaign(std::chrono::milliseconds stall) : stall_(stall) {}
 
-  [[nodiscard]] RunResult run(const Experiment& experiment, const Lineage& lineage,
-                              std::vector<detail::Sighting>* sightings, const Deadline& deadline) const override {
+  [[nodiscard]] detail::ScoutedRun run(const Experiment& experiment, const Lineage& lineage, bool is_explored,
+                                       const Deadline& deadline) const override {
     const WorkerLimits limits{deadline, stall_};
-    const bool is_explored = sightings != nullptr;
     const std::string name = name_of_run(lineage.seed, is_explored);
-    const bool is_sampled =
-        (lineage.turns.empty() ? lineage.seed : lineage.turns.back().seed) % repeats_one_seed_in == 1;
+    const bool is_sampled = lineage.last_seed() % repeats_one_seed_in == 1;
     TracedRun first = run_traced(experiment, plan_of(experiment, lineage, is_sampled, is_explored), limits);
-    if (is_explored) {
-      *sightings = std::move(first.sightings);
-    }
     if (!first.result.programs) {
-      return first.result;
+      return {first.result};
     }
     ProgramTally& programs = *first.result.programs;
     if (first.result.violation ? !is_a_spin(first.result) : is_sampled && programs.doubt.empty()) {
@@ -81,7 +76,7 @@ class TracedCampaign final : public ProgramRunner {
     }
     programs.doubt =
         programs.doubt.empty() ? "" : fmt::format("{}, {}", place_of_run(lineage.seed, is_explored), programs.doubt);
-    return first.result;
+    return {first.result, first.sightings};
   }
 
   [[nodiscard]] std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage,

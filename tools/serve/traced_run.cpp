@@ -24,7 +24,7 @@ TracedRun run_traced_here(const Experiment& experiment, const TracedPlan& plan, 
   const Setup setup = experiment.setup_of(plan.values);
   Site site(experiment, [](std::string_view /*warning*/) {});
   const System system = experiment.build(setup);
-  detail::Scout scout(system, plan.seed, plan.turns);
+  detail::Scout scout(system, {.seed = plan.seed, .turns = plan.turns});
   TracedSession session(
       experiment, setup, site,
       {.seed = plan.seed,

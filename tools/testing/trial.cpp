@@ -90,11 +90,13 @@ Trial Trial::replayed_by(std::string program) const {
 
 Finding Trial::run(std::uint64_t seeds) const {
   const auto prepared = std::make_shared<const Prepared>(*this, Driver::simulator);
-  CampaignOptions options = prepared->run.search.campaign(prepared->run.seed.value_or(1), seeds);
-  options.keep_going = prepared->run.keep_going;
-  const CampaignResult result = run_campaign(prepared->experiment, options);
+  const tools::RunRequest& request = prepared->run;
+  CampaignOptions options = request.search.campaign(request.seed.value_or(1), seeds);
+  options.keep_going = request.keep_going;
+  const CampaignResult result = options.explores ? explore(request, prepared->experiment, {options.first_seed, seeds})
+                                                 : run_campaign(prepared->experiment, options);
   Finding finding = finding_of(result.verdict, result.failure ? std::optional(result.failure->violation) : std::nullopt,
-                               result.why_inconclusive, result.tally);
+                               why_inconclusive(prepared->experiment, result, request.search), result.tally);
   if (result.failure) {
     finding.explain = [prepared, failure = *result.failure] {
       const tools::SearchOptions& search = prepared->run.search;

@@ -232,6 +232,28 @@ std::optional<std::filesystem::path> store_witness(const Experiment& experiment,
   return store_path(options, experiment, std::nullopt, path);
 }
 
+std::optional<std::filesystem::path> store_crash(const Experiment& experiment, const std::optional<SeedCrash>& crash,
+                                                 const SearchOptions& options) {
+  if (!crash || !crash->explored || options.programs) {
+    return std::nullopt;
+  }
+  const Lineage& lineage = *crash->explored;
+  std::optional<Script> script = script_of_crash(experiment, lineage, options.limits(options.with_grace().overtime()));
+  if (!script) {
+    return std::nullopt;
+  }
+  const Setup setup = experiment.setup(lineage.seed, lineage.picks);
+  // Its digest is 0, as that of a replay which crashes. So any other replay has left the file, and searches anew.
+  const StoredRun stored{experiment.pin(setup), std::nullopt,
+                         TimedRun{.seed = lineage.seed, .script = std::move(*script), .is_explored = true}};
+  return try_to_write(options, stored, stored_text(stored, experiment.protocol(), experiment.build(setup).names()));
+}
+
+std::string why_inconclusive(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options) {
+  const std::optional<std::filesystem::path> file = store_crash(experiment, result.crash, options);
+  return result.why_inconclusive + (file ? fmt::format("; {} replays it", file->string()) : "");
+}
+
 std::string story_text(const std::filesystem::path& file, const SearchOptions& options) {
   try {
     std::ostringstream story;

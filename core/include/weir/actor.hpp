@@ -166,7 +166,7 @@ class Context : protected detail::CopyListener {
   // A timer is known by its value: arming an equal one again moves its deadline.
 
   /// A linger, a backoff or the time that some work takes.
-  void after(DelayRange delay, Value&& timer) { arm_within(delay, std::move(timer), {}); }
+  [[gnu::always_inline]] void after(DelayRange delay, Value&& timer) { arm_within(delay, std::move(timer), {}); }
   /// A timer that goes on for ever without being work, such as a heartbeat's.
   void keep_alive(DelayRange delay, Value&& timer) {
     arm_within(delay, std::move(timer), {TimerKind::keep_alive, {}, {}});
@@ -180,10 +180,10 @@ class Context : protected detail::CopyListener {
   }
   /// A timeout that outlasts any wait that a live peer imposes, or that only ends a long poll with no news.
   /// Unlike `timeout`, the checker does not fire it merely because nothing else is happening.
-  void backstop(DelayRange delay, Value&& timer, ActorId watched = {}) {
+  [[gnu::always_inline]] void backstop(DelayRange delay, Value&& timer, ActorId watched = {}) {
     arm_within(delay, std::move(timer), {TimerKind::backstop, watched, {}});
   }
-  void backstop(DelayRange delay, Value&& timer, ConnectionId watched) {
+  [[gnu::always_inline]] void backstop(DelayRange delay, Value&& timer, ConnectionId watched) {
     arm_within(delay, std::move(timer), {TimerKind::backstop, watched.peer_of(self_), watched});
   }
   template <class Timer>
@@ -282,7 +282,7 @@ class Context : protected detail::CopyListener {
 
   virtual void transmit(ActorId to, Value&& message, detail::SendOptions send_options) = 0;
   virtual void transmit(ConnectionId on, Value&& message, detail::SendOptions send_options) = 0;
-  virtual void arm(Duration delay, Value&& timer, detail::TimerRole role) = 0;
+  virtual void arm(Duration delay, Value&& timer, const detail::TimerRole& role) = 0;
   virtual Duration draw(DelayRange range, ValueView timer) = 0;
   virtual void disarm(ValueView timer) = 0;
   virtual bool has_timer(ValueView timer) = 0;
@@ -308,7 +308,7 @@ class Context : protected detail::CopyListener {
   friend bool detail::stops_debugger(const Context& context);
   friend std::uint64_t detail::send_held(void* self, Context& context, ValueView synced);
 
-  [[gnu::always_inline]] void arm_within(DelayRange delay, Value&& timer, detail::TimerRole role) {
+  [[gnu::always_inline]] void arm_within(DelayRange delay, Value&& timer, const detail::TimerRole& role) {
     const Duration drawn = delay.least == delay.most ? delay.least : draw_within(delay, timer.view());
     arm(drawn, std::move(timer), role);
   }

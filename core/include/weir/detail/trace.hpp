@@ -49,6 +49,8 @@ class Tracer {
   virtual void on(const TraceEvent& event) = 0;
   /// Asked after `handled` and `called`: whether a debugger is to stop just before that handler.
   virtual bool stops_debugger() { return false; }
+  /// If not, a timed run is untraced from the end of faults.
+  virtual bool follows_healing() { return true; }
 };
 
 }  // namespace weir

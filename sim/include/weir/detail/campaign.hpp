@@ -40,9 +40,9 @@ struct FailureGroup {
 struct SeedCrash {
   std::uint64_t seed = 0;
   std::string what;
-  bool is_explored = false;
+  std::optional<Lineage> explored;
 
-  [[nodiscard]] std::string text() const { return name_of_run(seed, is_explored) + ": " + what; }
+  [[nodiscard]] std::string text() const { return name_of_run(seed, explored.has_value()) + ": " + what; }
 };
 
 /// What consecutive seeds came to.
@@ -63,9 +63,9 @@ class SeedRunner {
   SeedRunner& operator=(const SeedRunner&) = delete;
   virtual ~SeedRunner() = default;
 
-  /// It repeats some, and says if they differ. It scouts the run unless `sightings` is null.
-  [[nodiscard]] virtual RunResult run(const Experiment& experiment, const Lineage& lineage,
-                                      std::vector<detail::Sighting>* sightings, const Deadline& deadline) const = 0;
+  /// It repeats some, and says if they differ. It scouts every explored run, which costs little beside a program.
+  [[nodiscard]] virtual detail::ScoutedRun run(const Experiment& experiment, const Lineage& lineage, bool is_explored,
+                                               const Deadline& deadline) const = 0;
   [[nodiscard]] virtual std::vector<std::string> needed_faults(const Experiment& experiment, const Lineage& lineage,
                                                                const Deadline& deadline) const = 0;
 };
@@ -113,6 +113,9 @@ struct CampaignResult : SeedRangeResult {
 /// Runs the seeds in worker processes, so that an actor which crashes or hangs costs only its own seed.
 /// Throws InputError.
 CampaignResult run_campaign(const Experiment& experiment, const CampaignOptions& options);
+
+/// Repeats a run in a worker. Nothing if it does not crash, or does so before its first step.
+std::optional<Script> script_of_crash(const Experiment& experiment, const Lineage& lineage, const WorkerLimits& limits);
 
 /// Runs one seed twice, and throws ModelError naming the first step at which the runs differ.
 RunResult simulate_twice(const System& system, const FaultRules& rules, const RunOptions& options);

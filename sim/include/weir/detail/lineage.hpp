@@ -19,6 +19,9 @@ struct Lineage {
   std::vector<Pick> picks;
   std::vector<Turn> turns;  ///< The earliest first.
 
+  /// The one that decides how the run ends.
+  [[nodiscard]] std::uint64_t last_seed() const { return turns.empty() ? seed : turns.back().seed; }
+  [[nodiscard]] bool is_a_branch() const { return !turns.empty() && turns.back().suspect; }
   bool operator==(const Lineage&) const = default;
 };
 

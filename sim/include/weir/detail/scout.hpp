@@ -4,6 +4,7 @@
 #include <weir/detail/lineage.hpp>
 #include <weir/detail/random.hpp>
 #include <weir/detail/trace.hpp>
+#include <weir/run_result.hpp>
 
 namespace weir::detail {
 
@@ -15,14 +16,20 @@ struct Sighting {
   ActorId actor;
 };
 
+struct ScoutedRun {
+  RunResult result;
+  std::vector<Sighting> sightings;  ///< None unless it was scouted.
+};
+
 /// Notes the behaviours that a run shows between its last turn and the end of faults. A behaviour is a kind of step:
 /// the type of the actor and of its input, and the set of all that the handler sent, armed, stored, reported and
 /// reached.
 class Scout final : public Tracer {
  public:
-  Scout(const System& system, std::uint64_t seed, std::span<const Turn> turns);
+  Scout(const System& system, const Lineage& lineage);
 
   void on(const TraceEvent& event) override;
+  bool follows_healing() override { return false; }
   /// In the order of their first steps.
   [[nodiscard]] const std::vector<Sighting>& sightings() const { return sightings_; }
 
@@ -39,7 +46,6 @@ class Scout final : public Tracer {
   Random random_;
   Duration from_;
   std::uint32_t events_ = 0;
-  bool is_over_ = false;
   std::uint64_t behaviour_ = 0;  ///< Of the step so far.
   std::vector<std::uint64_t> effects_;
   boost::unordered_flat_map<std::uint64_t, Seen> seen_;

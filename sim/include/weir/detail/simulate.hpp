@@ -34,6 +34,8 @@ struct RunOptions {
   /// With a script: what came from outside, if the run was served.
   const Recording* inputs = nullptr;
   std::optional<Branch> branch;
+  /// Told of each decision that goes into the recording.
+  std::function<void(const DecisionKey& key, std::uint32_t value)> on_recorded;
 };
 
 /// One timed run in three phases: faults; healing, until the work is done; the read-back.

@@ -27,7 +27,7 @@ struct ReportStyle {
   std::vector<std::string> scenario_words;
   bool is_verbose = false;
   bool is_of_a_replay = false;
-  std::optional<std::filesystem::path> crash_file;  ///< Of a crash under `check`, which has no seed.
+  std::optional<std::filesystem::path> crash_file;  ///< Of a crash that has no seed.
 };
 
 struct Failure {

@@ -5,7 +5,9 @@
 
 namespace weir::tools {
 
-[[noreturn]] void refuse_damaged(const std::string& path, std::string_view cause);
+[[noreturn]] void refuse_damaged(const std::string& path, std::string_view cause, std::string_view noun = "report");
+/// Refuses a `version` that a later Weir wrote.
+void require_version(const std::string& path, const Json& stored, int newest);
 
 struct ShardFile {
   std::string path;

@@ -29,6 +29,12 @@ Failure store_counterexample(const Experiment& experiment, const Violation& viol
 std::optional<std::filesystem::path> store_witness(const Experiment& experiment, const Path& path,
                                                    const SearchOptions& options);
 
+/// An explored run in which an actor crashed. Nothing for any other, which its seed gives, or with real programs.
+std::optional<std::filesystem::path> store_crash(const Experiment& experiment, const std::optional<SeedCrash>& crash,
+                                                 const SearchOptions& options);
+/// The campaign's own reason. It stores such a crash, and names the file.
+std::string why_inconclusive(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options);
+
 /// What `weir replay` prints of a failure file; or why it cannot, as when a shard's file has stayed on its machine.
 std::string story_text(const std::filesystem::path& file, const SearchOptions& options);
 
