@@ -15,6 +15,21 @@ namespace {
   throw ModelError(fmt::format("a predicate asked for the actors of type {}, and there is none", type.name));
 }
 
+template <class List, class Project>
+List for_actors_of(const System& system, const detail::Type& type, Project project) {
+  List list;
+  list.reserve(system.actors().size());
+  for (const ActorId id : system.ids()) {
+    if (system.actor(id).initial.view().type == &type) {
+      list.push_back(project(id));
+    }
+  }
+  if (list.empty()) {
+    throw_none_of(type);
+  }
+  return list;
+}
+
 }  // namespace
 
 void SystemView::require_known(ActorId id) const {
@@ -41,28 +56,11 @@ const Value* SystemView::cell_of(ActorId id) const {
 }
 
 std::vector<ActorId> SystemView::ids_of(const detail::Type& type) const {
-  std::vector<ActorId> ids;
-  ids.reserve(system_->actors().size());
-  std::ranges::copy_if(system_->ids(), std::back_inserter(ids),
-                       [&](ActorId id) { return system_->actor(id).initial.view().type == &type; });
-  if (ids.empty()) {
-    throw_none_of(type);
-  }
-  return ids;
+  return for_actors_of<std::vector<ActorId>>(*system_, type, std::identity{});
 }
 
 SystemView::States SystemView::states_of(const detail::Type& type) const {
-  States states;
-  states.reserve(system_->actors().size());
-  for (const ActorId id : system_->ids()) {
-    if (system_->actor(id).initial.view().type == &type) {
-      states.push_back(state_of(id).data());
-    }
-  }
-  if (states.empty()) {
-    throw_none_of(type);
-  }
-  return states;
+  return for_actors_of<States>(*system_, type, [&](ActorId id) { return state_of(id).data(); });
 }
 
 }  // namespace weir

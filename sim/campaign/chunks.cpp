@@ -27,8 +27,8 @@ ScoutedRun run_seed(const Experiment& experiment, const Lineage& lineage, bool i
   if (is_sampled && !is_scouted) {
     return {simulate_twice(system, experiment.rules(), options)};
   }
-  Scout scout(system, lineage);
-  options.tracer = is_scouted ? &scout : nullptr;
+  std::optional<Scout> scout;
+  options.tracer = is_scouted ? &scout.emplace(system, lineage) : nullptr;
   RunResult run = simulate(system, experiment.rules(), options);
   // A failure that its seed does not bring back is the actor's nondeterminism, not the protocol's bug.
   if (!run.abandoned && (run.violation || is_sampled)) {
@@ -38,7 +38,7 @@ ScoutedRun run_seed(const Experiment& experiment, const Lineage& lineage, bool i
                                      : "nondeterminism: the run went differently when repeated");
     }
   }
-  return {std::move(run), scout.sightings()};
+  return {std::move(run), scout ? scout->sightings() : std::vector<Sighting>{}};
 }
 
 Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, const Round& round, std::uint64_t index,
@@ -51,7 +51,8 @@ Chunk run_chunk(const Experiment& experiment, const CampaignOptions& options, co
     const std::uint64_t seed = options.first_seed + offset;
     worker.publish(offset);
     const bool is_explored = !round.choices.empty();
-    const Round::Choice choice = is_explored ? round.at(offset) : Round::Choice{{seed}};
+    const Round::Choice plain{{seed}};
+    const Round::Choice& choice = is_explored ? round.at(offset) : plain;
     const Lineage& lineage = choice.lineage;
     auto [run, sightings] = runner != nullptr
                                 ? runner->run(experiment, lineage, is_explored, worker.deadline())

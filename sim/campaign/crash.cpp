@@ -5,23 +5,30 @@
 namespace weir {
 namespace {
 
-/// At each event it says what time it is, and sends all but the decisions if that has changed.
-class FaultReporter final : public Tracer {
+/// Each message is a script with the faults and decisions that are new, and the rest as it now is.
+class Reporter final : public Tracer {
  public:
-  FaultReporter(detail::Worker& worker, const Script& recording) : worker_(&worker), recording_(&recording) {}
+  Reporter(detail::Worker& worker, const Script& recording) : worker_(&worker), recording_(&recording) {}
 
   void on(const TraceEvent& event) override {
     worker_->publish(static_cast<std::uint64_t>(event.time.value_or(Duration{}).count()));
-    const auto& [faults, decisions, heal_at, drawn, seed] = *recording_;
-    if (const auto state = std::tuple(faults.size(), heal_at, drawn); std::exchange(sent_, state) != state) {
-      worker_->send(detail::pack(Script{faults, {}, heal_at, drawn, seed}));
+    if (recording_->faults.size() > faults_sent_ || std::pair(recording_->heal_at, recording_->drawn) != rest_sent_) {
+      send({});
     }
+  }
+
+  void send(std::map<DecisionKey, std::uint32_t> decided) {
+    const auto& [faults, decisions, heal_at, drawn, seed] = *recording_;
+    const auto news = std::span(faults).subspan(std::exchange(faults_sent_, faults.size()));
+    rest_sent_ = {heal_at, drawn};
+    worker_->send(detail::pack(Script{{news.begin(), news.end()}, std::move(decided), heal_at, drawn, seed}));
   }
 
  private:
   detail::Worker* worker_;
   const Script* recording_;
-  std::optional<std::tuple<std::size_t, Duration, Drawn>> sent_;
+  std::size_t faults_sent_ = 0;
+  std::optional<std::pair<Duration, Drawn>> rest_sent_;
 };
 
 }  // namespace
@@ -30,7 +37,7 @@ std::optional<Script> script_of_crash(const Experiment& experiment, const Lineag
                                       const WorkerLimits& limits) {
   const detail::Work work{[&](detail::Worker& worker) {
     Script recording;
-    FaultReporter reporter(worker, recording);
+    Reporter reporter(worker, recording);
     simulate(experiment.build(experiment.setup(lineage.seed, lineage.picks)), experiment.rules(),
              {.seed = lineage.seed,
               .turns = lineage.turns,
@@ -38,22 +45,22 @@ std::optional<Script> script_of_crash(const Experiment& experiment, const Lineag
               .tracer = &reporter,
               .deadline = worker.deadline(),
               .recorded_as = Drawn::after_healing,
-              .on_recorded = [&](const DecisionKey& key, std::uint32_t value) {
-                worker.send(detail::pack(Script{.decisions = {{key, value}}}));
-              }});
+              .on_recorded = [&](const DecisionKey& key, std::uint32_t value) { reporter.send({{key, value}}); }});
   }};
-  std::optional<Script> script;
-  std::map<DecisionKey, std::uint32_t> decisions;
+  Script script;
+  bool has_begun = false;  // A protocol's `build` can crash too.
   const auto outcome = detail::run_in_worker(limits, work, [&](std::string_view message) {
+    has_begun = true;
     auto piece = detail::unpack<Script>(message);
-    piece.decisions.empty() ? void(script = std::move(piece)) : decisions.merge(piece.decisions);
+    std::ranges::move(piece.faults, std::back_inserter(script.faults));
+    script.decisions.merge(piece.decisions);
+    std::tie(script.heal_at, script.drawn, script.seed) = std::tie(piece.heal_at, piece.drawn, piece.seed);
   });
   const auto* const loss = std::get_if<detail::WorkerLoss>(&outcome);
-  if (!script || loss == nullptr || loss->cause != detail::WorkerLoss::Cause::crash) {
+  if (!has_begun || loss == nullptr || loss->cause != detail::WorkerLoss::Cause::crash) {
     return std::nullopt;
   }
-  script->decisions = std::move(decisions);
-  script->heal_at = script->heal_at != Duration{} ? script->heal_at : Duration(loss->position + 1);
+  script.heal_at = script.heal_at != Duration{} ? script.heal_at : Duration(loss->position + 1);
   return script;
 }
 

@@ -7,8 +7,7 @@ constexpr auto shot_totals = std::to_array<std::uint32_t>({0, 32, 32, 32});
 constexpr auto odds_of_a_type = std::to_array<std::uint32_t>({1, 2, 4});
 constexpr auto delay_percents = std::to_array<std::uint32_t>({0, 50, 100});
 constexpr auto longest_delays = std::to_array<std::uint32_t>({18, 21, 23, 25});  // Magnitudes: 0.5 s to 67 s.
-constexpr std::uint32_t shortest_delay = 13;
-constexpr std::uint32_t latest_shot = 13;
+constexpr std::uint32_t shortest_delay = 13;                                     // 8 ms
 /// They lengthen with each input, which spreads the shots evenly over the magnitudes of a type's count.
 constexpr std::uint32_t first_odds = 5;
 
@@ -39,7 +38,7 @@ std::optional<InputAim::Shot> InputAim::on_input(const Type& type) {
     const std::uint32_t least = random_.one_in(2) ? shortest_delay : longest_magnitude_ - 3;
     return Shot{.delay = random_.any_magnitude(least, longest_magnitude_)};
   }
-  const std::array afters{Duration{}, Duration{1}, Duration{1}, random_.any_magnitude(0, latest_shot)};
+  const std::array afters{Duration{}, Duration{1}, Duration{1}, random_.any_magnitude(0, soon_magnitude)};
   return Shot{random_.pick(afters)};
 }
 

@@ -6,6 +6,9 @@
 
 namespace weir::detail {
 
+/// How long after its step an aimed fault comes: up to 16 ms.
+constexpr std::uint32_t soon_magnitude = 13;
+
 /// Picks the steps at which an explored run aims further faults. It goes by the type of a step's input, so that a rare
 /// message draws nearly as many as a heartbeat does.
 class InputAim {

@@ -175,24 +175,23 @@ bool Nemesis::on_input_due(const Type& type, ActorId actor, Duration due) {
   if (!shot) {
     return false;
   }
-  const bool delays = shot->delay && is_candidate((*rules_)[index_of(FaultKind::delay)]);
-  if (!delays && timed_rules_.empty()) {
+  const ActorId node = system_->node_of(actor);
+  const FaultRule& delay = (*rules_)[index_of(FaultKind::delay)];
+  if (!shot->delay || !is_candidate(delay)) {
+    return !timed_rules_.empty() && plan_any_kind(due + shot->after, std::nullopt, node, Aim::only);
+  }
+  if (std::ranges::count(open_to(delay), node) == 0) {
     return false;
   }
-  const std::size_t rule = delays ? index_of(FaultKind::delay) : random_.pick(timed_rules_);
-  if (rule >= fault_kinds.size()) {
-    return plan_operation(rule, due + shot->after);
-  }
-  const std::vector<ActorId> nodes = open_to((*rules_)[rule]);
-  const ActorId victim = system_->node_of(actor);
-  if (std::ranges::count(nodes, victim) == 0) {
-    return false;
-  }
-  Fault fault{.kind = static_cast<FaultKind>(rule), .nodes = {victim}, .at = due + shot->after};
-  fault.lasts = delays ? Duration{1} : random_.any_magnitude(shortest_magnitude, longest_magnitude_);
-  fault.shift = delays ? *shot->delay : Duration{};
-  complete_and_schedule(std::move(fault), nodes);
+  single_out(node, delay);
+  schedule({.kind = FaultKind::delay, .nodes = {node}, .at = due, .lasts = Duration{1}, .shift = *shot->delay});
   return true;
+}
+
+void Nemesis::single_out(ActorId victim, const FaultRule& rule) {
+  if (!the_one_ && system_->is_named(victim, rule.one_of)) {
+    the_one_ = victim;
+  }
 }
 
 std::vector<ActorId> Nemesis::open_to(const FaultRule& rule) const {
@@ -212,21 +211,26 @@ bool Nemesis::plan(ActorId suspect, Duration at, std::optional<Duration> lasts) 
     return false;
   }
   --faults_left_;
+  return plan_any_kind(at, lasts, suspect ? system_->node_of(suspect) : ActorId{}, Aim::often);
+}
+
+bool Nemesis::plan_any_kind(Duration at, std::optional<Duration> lasts, ActorId target, Aim aim) {
   const std::size_t rule = random_.pick(timed_rules_);
   if (rule >= fault_kinds.size()) {
     return plan_operation(rule, at);
   }
-  Fault fault;
-  fault.kind = static_cast<FaultKind>(rule);
-  fault.at = at;
-  fault.lasts = lasts.value_or(random_.any_magnitude(shortest_magnitude, longest_magnitude_));
-
-  std::vector<ActorId> nodes = open_to((*rules_)[rule]);
+  const std::vector<ActorId> nodes = open_to((*rules_)[rule]);
+  const bool is_open = std::ranges::count(nodes, target) > 0;
+  if (aim == Aim::only && !is_open) {
+    return false;
+  }
+  Fault fault{.kind = static_cast<FaultKind>(rule),
+              .at = at,
+              .lasts = lasts.value_or(random_.any_magnitude(shortest_magnitude, longest_magnitude_))};
   if (nodes.empty()) {
     return false;
   }
-  const bool aimed = suspect && std::ranges::find(nodes, system_->node_of(suspect)) != nodes.end() && random_.one_in(2);
-  fault.nodes = {aimed ? system_->node_of(suspect) : random_.pick(nodes)};
+  fault.nodes = {is_open && (aim == Aim::only || random_.one_in(2)) ? target : random_.pick(nodes)};
   complete_and_schedule(std::move(fault), nodes);
   return true;
 }
@@ -234,13 +238,10 @@ bool Nemesis::plan(ActorId suspect, Duration at, std::optional<Duration> lasts) 
 void Nemesis::complete_and_schedule(Fault fault, const std::vector<ActorId>& nodes) {
   const FaultRule& rule = (*rules_)[index_of(fault.kind)];
   const ActorId victim = fault.nodes.front();
-  if (!the_one_ && system_->is_named(victim, rule.one_of)) {
-    the_one_ = victim;
-  }
+  single_out(victim, rule);
   switch (fault.kind) {
     case FaultKind::delay:
-      fault.shift =
-          fault.shift != Duration{} ? fault.shift : random_.any_magnitude(shortest_magnitude, longest_magnitude_);
+      fault.shift = random_.any_magnitude(shortest_magnitude, longest_magnitude_);
       break;
     case FaultKind::disconnect:
       fault.pick = random_.below(System::max_actors);
@@ -284,7 +285,7 @@ bool Nemesis::plan_operation(std::size_t rule, Duration at) {
     }
     lasting_rules_.push_back(rule);
     fault.lasts = draw_days(random_);
-    outlast(fault);
+    outlast(at + fault.lasts);
   }
   schedule(std::move(fault));
   return true;
@@ -303,8 +304,7 @@ void Nemesis::move_lull_for(const Fault& fault) {
   }
 }
 
-void Nemesis::outlast(const Fault& operation) {
-  const Duration end = operation.at + operation.lasts;
+void Nemesis::outlast(Duration end) {
   given_faults_end_ = std::max(given_faults_end_, end);
   heal_at_ = std::max(heal_at_, end + random_.any_magnitude(shortest_magnitude, idle_magnitude));
 }

@@ -57,7 +57,9 @@ class Nemesis {
   void on_struck(std::size_t rule);
 
  private:
-  static constexpr std::uint32_t soon_magnitude = 13;        // up to 16 ms
+  /// Whether a fault strikes its target half of the time and else any node, or only its target.
+  enum class Aim : std::uint8_t { often, only };
+
   static constexpr std::uint32_t most_phase_magnitude = 30;  // faults go on for up to 36 min
 
   [[nodiscard]] bool is_candidate(const FaultRule& rule) const;
@@ -74,11 +76,13 @@ class Nemesis {
   bool plan_after_steps(ActorId actor, Duration now);
   [[nodiscard]] std::vector<ActorId> open_to(const FaultRule& rule) const;
   bool plan(ActorId suspect, Duration at, std::optional<Duration> lasts = std::nullopt);
+  bool plan_any_kind(Duration at, std::optional<Duration> lasts, ActorId target, Aim aim);
+  void single_out(ActorId victim, const FaultRule& rule);
   /// It has its kind, its times and one victim, of these nodes that are open to it.
   void complete_and_schedule(Fault fault, const std::vector<ActorId>& nodes);
   bool plan_operation(std::size_t rule, Duration at);
-  /// Faults go on at least until it has ended.
-  void outlast(const Fault& operation);
+  /// Faults go on at least until then.
+  void outlast(Duration end);
   void move_lull_for(const Fault& fault);
   std::vector<ActorId> some_of(const std::vector<ActorId>& nodes, ActorId first);
   void schedule(Fault fault);

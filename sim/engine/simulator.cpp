@@ -226,12 +226,13 @@ void Simulator::arm(Duration delay, Value&& timer, const TimerRole& role) {
   if (state_.tracer != nullptr) [[unlikely]] {
     state_.tell_tracer(TraceEvent::Kind::armed, self(), {}, timer.view(), delay, role.kind == TimerKind::keep_alive);
   }
+  // At least a microsecond, so that a loop of timers cannot stop the clock.
+  const Duration takes = std::max(delay, Duration{1});
   // A timeout is mostly cancelled.
   if (state_.nemesis.aims_at_inputs() && role.kind <= TimerKind::keep_alive) [[unlikely]] {
-    state_.offer_to_aim(timer, self(), state_.now() + std::max(delay, Duration{1}));
+    state_.offer_to_aim(timer, self(), state_.now() + takes);
   }
-  // At least a microsecond, so that a loop of timers cannot stop the clock.
-  live.timers.arm(state_.queue, self(), std::move(timer), std::max(asked, Duration{1}), std::max(delay, Duration{1}));
+  live.timers.arm(state_.queue, self(), std::move(timer), std::max(asked, Duration{1}), takes);
 }
 
 Duration Simulator::draw(DelayRange range, ValueView timer) {

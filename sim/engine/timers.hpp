@@ -118,7 +118,6 @@ class Timers {
 
   struct Slot {
     Value timer;
-    std::uint64_t key = 0;
     Duration delay{};
     Duration deadline{};
     Event* event = nullptr;
@@ -147,9 +146,9 @@ class Timers {
 
   [[gnu::noinline]] Slot* search(ValueView timer) {
     const std::uint64_t key = key_of(timer);
-    Slot& recent = slots_[recent_[key >> recent_shift]];
-    if (recent.key == key && timer.type->as_word != nullptr && recent.timer.has_type_of(timer)) [[likely]] {
-      return &recent;
+    const std::size_t recent = recent_[key >> recent_shift];
+    if (keys_[recent] == key && timer.type->as_word != nullptr && slots_[recent].timer.has_type_of(timer)) [[likely]] {
+      return &slots_[recent];
     }
     return scan(timer, key);
   }
@@ -222,7 +221,7 @@ class Timers {
     const ValueView view = timer.view();
     assign_row(*view.type);
     hint_for(view) = static_cast<std::uint8_t>(std::min<std::size_t>(index + 1, UINT8_MAX));
-    keys_[index] = slots_[index].key = key_of(view);
+    keys_[index] = key_of(view);
     slots_[index].timer = std::move(timer);
     return slots_[index];
   }

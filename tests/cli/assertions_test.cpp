@@ -99,6 +99,34 @@ TEST_CASE_METHOD(Shell, "an audit of a model that breaks an assertion decides no
   CHECK_CONTAINS(audit.json().at("guarantees").at(0).at("reason"), "broke one of its own assertions");
 }
 
+struct Gambler {
+  using Inputs = weir::Inputs<>;
+
+  static void on(Context& ctx, const Start& /*start*/) {
+    if (ctx.choose(8) == 5) {
+      throw std::runtime_error("out of luck");
+    }
+  }
+};
+
+TEST_CASE_METHOD(Shell, "an audit of a model that crashes names a file that replays the crash") {
+  Protocol broken = zerobus::protocol();
+  broken.build = [](const Setup& setup) {
+    System system = zerobus::protocol().build(setup);
+    system.add("gambler", Gambler{});
+    return system;
+  };
+  write("options.json", R"({"max_inflight_requests": 10})");
+  const Output audit =
+      weir("audit zerobus --config options.json --property no-loss --faults crash --seeds 99 --json", {}, {&broken});
+  CHECK(audit.status == 4);
+  const std::string reason = audit.json().at("guarantees").at(0).at("reason");
+  REQUIRE(reason.ends_with(".toml replays it"));
+  const std::size_t start = reason.find("weir-out/");
+  const std::string file = reason.substr(start, reason.find(' ', start) - start);
+  CHECK_CONTAINS(weir("replay", {file}, {&broken}).out, "out of luck");
+}
+
 TEST_CASE_METHOD(Shell, "under check a handler that never returns is named whether it stalls or a limit comes first") {
   const Output stalled = on_shelves("check shelves --set hangs=true --stall 200ms");
   CHECK(stalled.status == 4);

@@ -153,7 +153,7 @@ struct Rogue {
 
   static void on(Context& ctx, const Start& /*start*/) { ctx.after(Duration{5}, Remark{"</script><b>;#"}); }
   static void on(Context& ctx, const Remark& /*remark*/) {
-    const Vice vice = ctx.choose(20) == 0 ? ctx.settings<Habits>().vice : Vice::none;
+    const Vice vice = ctx.choose(20) == 7 ? ctx.settings<Habits>().vice : Vice::none;
     if (vice == Vice::throws) {
       throw std::out_of_range("no such session");
     }

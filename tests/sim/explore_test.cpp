@@ -170,6 +170,17 @@ TEST_CASE("the script of a crash has the faults and the choices that led to it u
                   std::runtime_error);
 }
 
+TEST_CASE("a crash before the run has begun has no script") {
+  bool is_broken = false;
+  const auto build = [&](const Setup& /*setup*/) {
+    return is_broken ? throw std::runtime_error("in build") : two_puppets([](Context&, Puppet&, Cue) {});
+  };
+  const Protocol protocol{.name = "unbuilt", .build = build};
+  const Experiment experiment(protocol, {});
+  is_broken = true;
+  CHECK_FALSE(script_of_crash(experiment, {1}, {}));
+}
+
 TEST_CASE("many failures of one cause do not crowd another out of the corpus") {
   const Protocol protocol = lock([](Context& ctx) {
     ctx.require(ctx.choose(10) != 1, "rare");

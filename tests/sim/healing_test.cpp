@@ -1,3 +1,4 @@
+#include <set>
 #include <weir/detail/simulate.hpp>
 
 #include "support/puppet.hpp"
@@ -74,6 +75,28 @@ TEST_CASE("a busy run does not heal before the faults of its timeline") {
   system.promise_progress({.events = 1000});
   system.set_timeline({{.fault = {.kind = FaultKind::crash, .at = 3s, .lasts = 1ms}, .targets = {"bob"}}});
   CHECK(simulate(system, no_faults(), {.seed = 1}).faults.at(index_of(FaultKind::crash)) == 1);
+}
+
+TEST_CASE("datagram faults pause within an operation of days but not around an incident") {
+  static constexpr FaultPoint holiday{"holiday", "", FaultPoint::Timing::for_days};
+  std::set<int> lossy_hours;
+  System system = two_puppets([&](Context& ctx, Puppet& self, Cue cue) {
+    if (ctx.self() == alice) {
+      ctx.send(bob, Note{self.count++});
+      ctx.after(1min, Tick{});
+    } else if (cue.kind == Cue::Kind::note && std::exchange(self.count, cue.number + 1) != cue.number) {
+      lossy_hours.insert(cue.number / 60);
+    }
+  });
+  system.set_timeline({{.fault = {.at = 1h, .lasts = 10h, .point = "holiday"}},
+                       {.fault = {.kind = FaultKind::pause, .at = 5h, .lasts = 1ms}, .targets = {"bob"}}});
+  FaultRules rules = allowing({FaultKind::drop});
+  rules.push_back({&holiday});
+  for (std::uint64_t seed = 1; seed <= 20; ++seed) {
+    simulate(system, rules, {.seed = seed});
+  }
+  std::erase_if(lossy_hours, [](int hour) { return hour >= 10; });
+  CHECK(lossy_hours == std::set{0, 1, 5});
 }
 
 TEST_CASE("the recording of a long run lists only its faults and gives the same run") {
