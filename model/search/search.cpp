@@ -254,6 +254,9 @@ void Search::close(CheckResult& result, bool has_ended) {
       result.notes.push_back("the disk was given up, since " + costs.trouble);
     }
   }
+  if (std::ranges::count(ranks_->gather(archive_.has_inherited() && resumed_states_ == 0 ? 1 : 0), 1) > 0) {
+    result.notes.emplace_back("it started afresh, since its file held no sound checkpoint of this search");
+  }
   if (!has_ended && options_->storage && checkpoints_ == 0) {
     result.notes.emplace_back("it ended before its first checkpoint, so the same command starts afresh");
   }

@@ -33,6 +33,7 @@ Archive::Archive(std::optional<CheckStorage> storage, std::string identity)
   if (std::error_code ignored; can_be_resumed_ && std::filesystem::is_regular_file(storage_.file, ignored)) {
     open_file();
     scan();
+    has_inherited_ = file_ != nullptr;
   }
   keep_first(!entries_.empty() && read(0) == identity_ ? entries_.size() : 0);
 }

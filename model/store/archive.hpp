@@ -27,6 +27,8 @@ class Archive {
   /// Whether all records so far are in the file, or can yet go there.
   [[nodiscard]] bool can_be_resumed() const { return can_be_resumed_; }
   [[nodiscard]] bool is_on_disk() const { return file_ && can_be_resumed_; }
+  /// Whether there was a file at the start, whatever it held.
+  [[nodiscard]] bool has_inherited() const { return has_inherited_; }
   /// Empty unless the file has failed it.
   [[nodiscard]] const std::string& trouble() const { return trouble_; }
 
@@ -66,6 +68,7 @@ class Archive {
   DiskRoom room_ = 0;
   std::unique_ptr<File> file_;
   std::atomic<bool> can_be_resumed_;
+  bool has_inherited_ = false;
   mutable std::mutex mutex_;
   std::deque<Entry> entries_;
 };

@@ -7,7 +7,7 @@
 #include <weir/command_line.hpp>
 #include <weir/shipped.hpp>
 
-#include "support/test.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace weir::test {
 
@@ -38,18 +38,12 @@ inline std::string written(std::string_view ending) {
 
 class Shell {
  public:
-  Shell() {
-    std::string pattern = (std::filesystem::temp_directory_path() / "weir-test-XXXXXX").string();
-    REQUIRE(mkdtemp(pattern.data()) != nullptr);
-    folder_ = pattern;
-    std::filesystem::current_path(folder_);
-  }
+  Shell() { std::filesystem::current_path(scratch_.folder); }
   Shell(const Shell&) = delete;
   Shell& operator=(const Shell&) = delete;
   ~Shell() {
     std::error_code ignored;
     std::filesystem::current_path(home_, ignored);
-    std::filesystem::remove_all(folder_, ignored);
   }
 
   /// `line` is split at spaces; `more` are taken whole.
@@ -80,7 +74,7 @@ class Shell {
 
  private:
   std::filesystem::path home_ = std::filesystem::current_path();
-  std::filesystem::path folder_;
+  ScratchFolder scratch_;
 };
 
 /// The history that a replay exports gets the verdict of that replay.

@@ -7,7 +7,7 @@
 #include <weir/detail/ranks.hpp>
 
 #include "support/puppet.hpp"
-#include "support/test.hpp"
+#include "support/scratch_folder.hpp"
 
 namespace weir::test {
 
@@ -78,22 +78,11 @@ inline CheckResult check_on_ranks(unsigned count, const System& system, const Fa
   return results.front().get();
 }
 
-/// A folder that goes when the test does.
-struct Scratch {
-  Scratch() {
-    std::string name = std::filesystem::temp_directory_path() / "weir-check-XXXXXX";
-    folder = mkdtemp(name.data());
-  }
-  Scratch(const Scratch&) = delete;
-  Scratch& operator=(const Scratch&) = delete;
-  ~Scratch() { std::filesystem::remove_all(folder); }
-
+struct Scratch : ScratchFolder {
   /// With a checkpoint after every round.
   [[nodiscard]] CheckStorage storage(std::optional<std::uint64_t> states_in_memory = {}) const {
     return {.file = folder / "search", .checkpoint_interval = {}, .max_states_in_memory = states_in_memory};
   }
-
-  std::filesystem::path folder;
 };
 
 }  // namespace weir::test

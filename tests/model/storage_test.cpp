@@ -127,6 +127,8 @@ TEST_CASE_METHOD(Scratch, "a checkpoint is trusted only as far as it is sound an
   const auto rest = [&](const std::string& identity) {
     const CheckResult result = check(system, no_faults(), {}, {.identity = identity, .storage = storage()});
     check_whole(result);
+    CHECK(std::ranges::any_of(result.notes, [](const std::string& note) { return contains(note, "afresh"); }) ==
+          (result.resumed_states == 0));
     return result.resumed_states;
   };
   SECTION("whole") { CHECK(rest("one") == first.states); }
