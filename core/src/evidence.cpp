@@ -48,6 +48,12 @@ Evidence Evidence::of(const Experiment& experiment, const Tally& tally) {
   if (tally.properties.empty() || (judged == 1 && tally.exercised(progress_property) > 0)) {
     evidence.vital_probes[std::string(input_handled.name())] = tally.reached(input_handled);
   }
+  // A program that only connects does make progress.
+  if (experiment.scenario().is_served && experiment.properties().empty()) {
+    for (const auto& [name, exercised] : tally.properties) {
+      evidence.vital_probes["a record is acknowledged or processed"] += name == progress_property ? 0 : exercised;
+    }
+  }
   for (const std::string& property : experiment.properties()) {
     evidence.named_properties[property] = tally.exercised(property);
   }
@@ -80,6 +86,11 @@ Evidence Evidence::of_campaign(const Experiment& experiment, const Tally& tally)
         rule < tally.faults.size() ? tally.faults[rule] : 0;
   }
   for (const PropertyCount& property : tally.properties) {
+    if (const Bug* const bug = experiment.bug(); experiment.is_known_to_fail() && bug->breaks == property.name) {
+      evidence.doubts[fmt::format("no run met the bug {}; give it more --seeds or --time", bug->name)].emplace_back(
+          property.name);
+      continue;
+    }
     std::map<std::string_view, std::vector<std::string_view>> by_kind;
     for (const OpenBug* bug : experiment.exposed()) {
       if (std::ranges::count(bug->breaks, property.name) > 0) {

@@ -74,6 +74,8 @@ void Experiment::resolve_bug() {
     return;
   }
   bug_ = &bug_named(*protocol_, *scenario_.bug);
+  is_known_to_fail_ = !scenario_.fixed && !scenario_.defaults && scenario_.settings.empty() && !scenario_.faults &&
+                      scenario_.limits.empty() && scenario_.timeline.empty();
   if (driver_ == Driver::checker) {
     pin_all(bug_->checked_settings, scenario_.bug->text);
   }
@@ -110,9 +112,13 @@ void Experiment::find_exposed_bugs() {
   const auto is_asked_for = [&](std::string_view property) {
     return properties_.empty() ? contains(scenario_.demanded, property) : contains(properties_, property);
   };
+  FaultRules striking = rules_;
+  for (FaultRule& rule : striking) {
+    rule.allowed = rule.allowed || is_in_timeline(*rule.fault);
+  }
   for (const OpenBug& bug : protocol_->open_bugs) {
     for (std::uint64_t seed = 1; seed <= sample_count() && std::ranges::any_of(bug.breaks, is_asked_for); ++seed) {
-      if (exposes(setup_of(draw(seed, nullptr)), rules_, bug)) {
+      if (exposes(setup_of(draw(seed, nullptr)), striking, bug)) {
         exposed_.push_back(&bug);
         break;
       }

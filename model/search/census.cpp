@@ -68,7 +68,8 @@ std::string_view advice_for(const Layout& layout, const CellName& name) {
     case CellKind::actor:
       return "bound its fields with System::constrain, and clear those that it no longer needs";
     case CellKind::disk:
-      return "a log keeps all its history, so use Context::store for what is only ever replaced";
+      return "bound what is stored, and since a log keeps all its history, use Context::store for what is only "
+             "replaced";
     case CellKind::datagrams:
       return layout.link(name).is_set ? "a set keeps every message, so send fewer kinds, or bound their fields"
                                       : "make it a set with Link::is_set, or lower --queue-bound";

@@ -96,6 +96,9 @@ void LastValue::on(Judge& judge, const RunFinished& /*finished*/) {
     by_key[write.keyed.key].push_back(&write);
   }
   for (auto& [key, all] : by_key) {
+    if (std::ranges::none_of(all, &KeyedWrite::is_safe)) {
+      continue;
+    }
     judge.exercised();
     std::ranges::sort(all, {}, &KeyedWrite::rank);
     bool has_value = false;

@@ -16,7 +16,7 @@ void NoLoss::on(Judge& /*judge*/, const facts::Decided& fact) {
   }
   std::erase_if(uncommitted, [&](const facts::Enlisted& one) {
     if (one.transaction == fact.transaction && fact.outcome == facts::Outcome::aborted) {
-      found.insert(one.records);
+      aborted.insert(one.records);
     }
     return one.transaction == fact.transaction;
   });
@@ -31,11 +31,16 @@ void NoLoss::on(Judge& /*judge*/, const facts::Found& fact) {
 
 void NoLoss::on(Judge& judge, const RunFinished& /*finished*/) {
   for (const facts::Enlisted& excused : uncommitted) {
-    found.insert(excused.records);
+    aborted.insert(excused.records);
+  }
+  for (const Records& excused : aborted.runs()) {
+    found.insert(excused);
   }
   const auto require = [&](const detail::RecordSet& promised, const detail::RecordSet& present, std::string_view how) {
     for (const Records& owed : promised.runs()) {
-      judge.exercised();
+      if (&promised == &confirmed || aborted.first_missing(owed)) {
+        judge.exercised();
+      }
       if (const auto lost = present.first_missing(owed)) {
         accuse(judge, "The final read-back lacks {}, although it was {}.", RecordName{owed.stream, *lost}, how);
       }

@@ -54,6 +54,13 @@ bool trusts_the_last_replica(const Options& option) {
   return option.replication_factor > 1 && (option.min_insync_replicas < 2 || option.elr_version == 0);
 }
 
+// Elsewhere one lost disk is enough without this bug.
+bool completes_with_one_replica(const Options& option) {
+  return option.bugs.reassignment_ignores_isr && option.replication_factor > 1 && !trusts_the_last_replica(option);
+}
+
+bool keeps_its_position(const Options& option) { return option.bugs.position_outlives_topic && option.consumers > 0; }
+
 bool forgets_in_java(const Options& option) { return forgets_at_restart(option) && is_java(option); }
 bool forgets_in_librdkafka(const Options& option) { return forgets_at_restart(option) && !is_java(option); }
 
@@ -76,6 +83,7 @@ std::vector<Entry> entries() {
   const NameList moves_leaders{"partition", "pause", "restart", "crash", "power-loss", leader_moves.name};
   const NameList restarts{"restart", "crash"};
   const NameList loses_answers{"restart", "crash", "disconnect"};
+  const NameList moves_replicas{operations::reassign.name, operations::add_broker.name, operations::retire_broker.name};
   // Several batches are in flight only where the network is slow beside `linger.ms`.
   const Assignments busy{{"records", "30"}, {"produce_interval_us", "2000"}, {"network.latency_us", "15000"}};
   // A slow network widens every race, and each producer has first batches of its own.
@@ -103,6 +111,19 @@ std::vector<Entry> entries() {
        {{"crash"}, {"power-loss"}},
        sparse,
        {"crash", "power-loss"}},
+      {"kafka-15665",
+       {"no-loss", "at-least-once"},
+       completes_with_one_replica,
+       {moves_replicas, {"disk-loss"}, {"partition", "pause", "restart", "crash"}},
+       {{"records", "30"}, {"produce_interval_us", "200000"}, {"replica.lag.time.max.ms", "1000"}},
+       {operations::reassign.name, operations::add_broker.name, operations::retire_broker.name, "restart",
+        "disk-loss"}},
+      {"librdkafka-3255",
+       {"at-least-once"},
+       keeps_its_position,
+       {{operations::recreate_topic.name}},
+       {},
+       {operations::recreate_topic.name}},
       {.name = "last-replica-standing",
        .breaks = {"no-loss", "at-least-once"},
        .is_exposed = trusts_the_last_replica,

@@ -195,17 +195,34 @@ Bugs bugs_of(const Setup& setup) {
   return made;
 }
 
-// Any search finds the others at once.
 std::vector<OpenBug> open_bugs() {
   const auto takes_false_acks = [](const Setup& setup, const FaultRules& rules) {
     return bugs_of(setup).ack_bound_counts_records && setup.read<Options>().batch_records > 1 &&
            rules[index_of(bad_acks, rules)].allowed;
   };
+  const auto waits_on_stale_acks = [](const Setup& setup, const FaultRules& rules) {
+    return bugs_of(setup).any_message_restarts_ack_timeout &&
+           setup.read<Options>().on_wait_timeout == OnWaitTimeout::retry &&
+           rules[index_of(stuck_on_ack, rules)].allowed;
+  };
+  const auto pauses_for_ever = [](const Setup& setup, const FaultRules& rules) {
+    const auto option = setup.read<Options>();
+    return bugs_of(setup).close_signal_extends_pause && option.on_wait_timeout == OnWaitTimeout::retry &&
+           option.recovery && rules[index_of(stuck_on_close_signal, rules)].allowed;
+  };
+  // Nearly any fault fails a stream, if it lasts or comes often enough.
+  const auto trusts_close = [](const Setup& setup, const FaultRules& rules) {
+    return bugs_of(setup).close_hides_earlier_failure && setup.read<Options>().confirm == ConfirmOn::close &&
+           std::ranges::any_of(rules, &FaultRule::allowed);
+  };
   return {{"ack-bound-counts-records",
            {"cumulative-ack"},
            takes_false_acks,
            {{"records", "3"}, {"batch_records", "3"}, {"wait", "none"}, {"ingest_interval_us", "10"}},
-           {bad_acks.name}}};
+           {bad_acks.name}},
+          {"stale-acks-suppress-timeout", {progress_property}, waits_on_stale_acks, {}, {stuck_on_ack.name}},
+          {"close-signal-extends-pause", {progress_property}, pauses_for_ever, {}, {stuck_on_close_signal.name}},
+          {"close-hides-failure", {"no-loss"}, trusts_close, {}, {server_rejects.name}}};
 }
 
 }  // namespace weir::zerobus

@@ -98,6 +98,12 @@ TEST_CASE_METHOD(Shell, "a mend is written as its file spells it and says what i
   CHECK(mend.at("cost").at("records_per_s").at("after") > 0);
 }
 
+TEST_CASE_METHOD(Shell, "a mend names only the levels under which it held", "[long]") {
+  const std::string files = config_flags({{"s.properties", sound_broker}, {"p.properties", "acks=1"}});
+  CHECK_CONTAINS(weir("audit kafka --property no-loss --seeds 200" + files).out,
+                 "Under network and restart, with acks=all it held");
+}
+
 TEST_CASE_METHOD(Shell, "writes go on in the model with as many brokers down as the audit says", "[long]") {
   for (const auto& [replicas, in_sync] : {std::pair(3, 1), {3, 2}, {3, 3}, {2, 2}}) {
     const Files files{{"server.properties", broker_with(replicas, in_sync)}};
@@ -130,6 +136,11 @@ TEST_CASE_METHOD(Shell, "availability counts the controllers and the log of offs
   CHECK(spare({{"s.properties",
                 broker_with(3, 1) + "process.roles=broker,controller\ncontroller.quorum.voters=1@a:1,2@b:1,3@c:1"}},
               0) == 1);
+  CHECK(spare({{"s.properties", broker_with(3, 1) + "process.roles=broker,controller"}}, 0) == 1);
+  CHECK(spare({{"s.properties", broker_with(2, 1) + "process.roles=broker,controller"}}, 0) == 0);
+  CHECK(spare({{"s.properties", broker_with(5, 1) + "process.roles=broker,controller\n"
+                                                    "controller.quorum.bootstrap.servers=a:1,b:1,c:1,d:1,e:1"}},
+              0) == 2);
   CHECK(spare({{"s.properties", broker_with(3, 2) + "offsets.topic.replication.factor=1"},
                {"c.properties", sound_consumer}},
               2) == 0);

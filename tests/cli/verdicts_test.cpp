@@ -61,6 +61,37 @@ TEST_CASE_METHOD(Shell, "a bug without faults of its own gets the protocol's") {
   CHECK(crashes("--bug calm --faults default") > 0);
 }
 
+TEST_CASE_METHOD(Shell, "a known bug that no seed meets is no pass unless something takes it away") {
+  check_ends("run raft --bug commits-old-term --seeds 2", 3, "no run met the bug commits-old-term");
+  check_ends("run raft --bug commits-old-term --seeds 2 --fixed", 0, "PASS");
+  check_ends("run raft --bug commits-old-term --seeds 2 --faults none", 0, "PASS");
+  check_ends("run raft --bug commits-old-term --set has.commits-old-term=False", 2, "add --fixed");
+  write("own.toml", "protocol = 'raft'\nbug = 'commits-old-term'\n[settings]\n'has.commits-old-term' = false\n");
+  check_ends("run own.toml", 2, "own.toml:4");
+  check_ends("check paxos --bug ignores-accepted-value", 1, "has.ignores-accepted-value=true");
+}
+
+TEST_CASE_METHOD(Shell, "a timeline exposes an open bug as drawn faults do") {
+  write("incident.toml",
+        "protocol = 'kafka'\nfaults = []\n[[timeline]]\nat = '9s'\nfault = 'crash'\nnodes = 'broker-0'\nlasts = '1s'");
+  check_ends("run incident.toml --property stored-once --seeds 3" + std::string(safe), 3, "snapshot-forgets-batches");
+}
+
+TEST_CASE_METHOD(Shell, "each operation that moves replicas exposes the bug of reassignment") {
+  const std::string operation = GENERATE("reassign", "add-broker", "retire-broker");
+  check_ends(
+      "run kafka --property no-loss --seeds 3 --limit disk-loss=1 --set eligible.leader.replicas.version=1 --faults "
+      "restart," +
+          operation + std::string(safe),
+      3, "kafka-15665");
+}
+
+TEST_CASE_METHOD(Shell, "a release's defaults say that they leave out the consumers") {
+  const std::string release = GENERATE("kafka --broker-version 4.4", "pulsar --broker-version 5.0");
+  check_ends("run " + release + " --seeds 5", 0, "No consumer is modelled");
+  CHECK_FALSE(contains(weir("run " + release + " --seeds 5 --set consumers=1").err, "No consumer"));
+}
+
 TEST_CASE_METHOD(Shell, "an open bug is no pass even if no seed meets it and every fix takes it away") {
   const std::string asked = "run kafka --property stored-once --seeds 3" + std::string(safe);
   check_ends(asked, 3, "open bugs that no seed met (kafka-15591,");
@@ -68,6 +99,8 @@ TEST_CASE_METHOD(Shell, "an open bug is no pass even if no seed meets it and eve
   check_ends(asked + " --fixed", 0, "PASS");
   check_ends(asked + " --fixed --set unknown.producer.sequence=any", 3, "kafka-15591");
   check_ends(asked + " --faults none", 0, "PASS");
+  check_ends("run zerobus --set confirm=close --property no-loss --faults disconnect --seeds 3", 3,
+             "close-hides-failure");
 }
 
 TEST_CASE_METHOD(Shell, "a version is a release of that product", "[long]") {

@@ -85,7 +85,10 @@ TEST_CASE("replay resends what bounced before anything else") {
 
 TEST_CASE("no-loss demands a transaction's records once it is committed") {
   const History acked{Enlisted{first_transaction, record(0)}, AckedRange{record(0)}};
-  CHECK(verdict(NoLoss{}, acked + History{Decided{first_transaction, Outcome::in_doubt}, RunFinished{}}) == "holds");
+  const Outcome excusing = GENERATE(Outcome::in_doubt, Outcome::aborted);
+  CHECK(verdict(NoLoss{}, acked + History{Decided{first_transaction, excusing}, RunFinished{}}) == "nothing to judge");
+  CHECK(verdict(NoLoss{}, acked + History{Decided{first_transaction, excusing}, AckedRange{record(1)},
+                                          found(record(1), 1), RunFinished{}}) == "holds");
   CHECK_CONTAINS(verdict(NoLoss{}, acked + History{Decided{first_transaction, Outcome::committed}, RunFinished{}}),
                  "lacks");
 }

@@ -24,13 +24,14 @@ TEST_CASE("last-value wants the last acknowledged value of a key and none after 
   const auto reading = [](const History& writes, const History& found) {
     return verdict(LastValue{}, writes + found + History{RunFinished{}});
   };
+  CHECK(reading({Keyed{record(0), 7, false, stream}}, {}) == "nothing to judge");
   const History replaced = written(0, 7) + written(1, 7);
   CHECK(reading(replaced, {found(record(1), 1)}) == "holds");
   CHECK(reading(replaced, {found(record(0, 2), 0)}) == "holds");
   CHECK_CONTAINS(reading(replaced, {found(record(0), 0)}), "replaced it");
   CHECK_CONTAINS(reading(replaced, {}), "has no value");
   CHECK_CONTAINS(reading(replaced + History{Discarded{record(0, 2), LogId{}, Position{}, true}}, {}), "has no value");
-  CHECK(reading(replaced + History{Discarded{record(0, 2)}}, {}) == "holds");
+  CHECK(reading(replaced + History{Discarded{record(0, 2)}}, {}) == "nothing to judge");
 
   const History deleted = written(0, 7) + written(1, 7, true);
   CHECK(reading(deleted, {}) == "holds");

@@ -42,6 +42,16 @@ TEST_CASE(
   }
 }
 
+TEST_CASE("each bug of a newest release is sought where its own scenario exposes it") {
+  for (const Protocol* protocol : shipped_protocols()) {
+    for (const Bug& bug : protocol->bugs) {
+      CAPTURE(bug.name);
+      const Experiment own(*protocol, {.bug = Sourced{std::string(bug.name)}});
+      CHECK((bug.open_in.empty() || std::ranges::count(own.exposed(), bug.name, &OpenBug::name) > 0));
+    }
+  }
+}
+
 TEST_CASE("a recorded script gives the same run as its seed") {
   for (const Protocol* protocol : shipped_protocols()) {
     const Experiment experiment(*protocol, protocol->name == "phold" ? pinning({{"events", "300"}}) : Scenario{});

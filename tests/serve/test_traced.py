@@ -1,6 +1,7 @@
 """Real programs under `weir run`: campaigns, failures and their replays."""
 
 import json
+import re
 import shlex
 import subprocess
 import tomllib
@@ -27,7 +28,8 @@ def loss(tmp_path_factory):
     words = ["run", "kafka", "--producer", producer, "--seeds=500", "--out", folder, "--json"]
     done = subprocess.run([WEIR, *words, "--junit", folder / "junit.xml"], capture_output=True, text=True)
     assert done.returncode == 1, done.stderr
-    return json.loads(done.stdout)["failures"][0] | {"folder": folder}
+    report = json.loads(done.stdout)
+    return report["failures"][0] | {"folder": folder, "runs": report["runs"]}
 
 
 def test_a_campaign_is_the_same_on_any_number_of_cores_and_in_shards(weir):
@@ -62,6 +64,23 @@ def test_a_failure_is_shrunk_and_told_with_the_programs_words(loss, story):
     assert int(text.split('\n"records" = ')[1].split('"')[1]) <= 20
     assert "my own words" in story(loss["file"], "--all")
     assert ElementTree.parse(loss["folder"] / "junit.xml").find(".//failure") is not None
+
+
+def test_a_shrunk_failure_keeps_the_seed_that_failed(loss, story):
+    found = re.search(r"broken at seed (\d+)", story(loss["file"]))
+    assert int(found[1]) == loss["seed"] == loss["runs"]
+    assert f"seed{loss['seed']}-" in loss["file"]
+
+
+def test_a_program_that_only_connects_is_no_pass(weir):
+    report = weir(*RUN, "--seeds=2", "--program", "kcat -L -b {address}")
+    assert (report["status"], report["reason"]) == (3, "this never happened: a record is acknowledged or processed")
+    assert weir("replay", "kafka", "--seed=1", "--program", "kcat -L -b {address}")["status"] == 3
+
+
+def test_the_tables_keep_what_was_only_watched():
+    done = subprocess.run([WEIR, *RUN, "--seeds=2", "--verbose", "--producer", SAFE], capture_output=True, text=True)
+    assert "Not asked for, but also held" in done.stdout
 
 
 def test_an_account_follows_the_programs_record_and_its_story_has_the_wires_names(loss, story, weir):
@@ -105,6 +124,7 @@ def test_a_files_faults_are_tried_with_other_chances_before_it_passes(weir):
     Path("lucky").write_text("1")
     again = weir("replay", failure["file"], "--allow-programs")
     assert (again["status"], again["diverged"]) == (1, True)
+    assert again["failures"][0]["seed"] == failure["seed"]
 
 
 def test_a_step_hands_the_live_process_to_gdb(loss, story):

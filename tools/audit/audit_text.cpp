@@ -3,6 +3,7 @@
 
 #include <boost/algorithm/string/replace.hpp>
 #include <weir/formats/text.hpp>
+#include <weir/story/wording.hpp>
 
 #include "phrases.hpp"
 
@@ -29,15 +30,25 @@ std::string indented(std::size_t depth, const std::string& paragraph) {
   return margin + boost::replace_all_copy(wrapped(paragraph), "\n ", "\n " + margin);
 }
 
+/// The cell of the mildest level from which this one has its mend.
+const Guarantee& first_with_its_mend(const Audit& audit, const Guarantee& cell) {
+  const Guarantee* const base = audit.base_of(cell);
+  return base != nullptr && base->failure && mend_text(base->mend) == mend_text(cell.mend)
+             ? first_with_its_mend(audit, *base)
+             : cell;
+}
+
 std::string mend_lines(const Audit& audit, const Guarantee& cell) {
-  if (const Guarantee* const base = audit.base_of(cell);
-      base != nullptr && base->failure && mend_text(base->mend) == mend_text(cell.mend)) {
+  std::vector<std::string> levels;
+  for (const Guarantee& other : audit.guarantees) {
+    if (other.failure && &first_with_its_mend(audit, other) == &cell) {
+      levels.push_back(audit.levels[other.level].name);
+    }
+  }
+  if (levels.empty()) {
     return "";
   }
-  const bool has_more = std::ranges::count(audit.levels, cell.level, &FaultLevel::base) > 0;
-  const std::string& level = audit.levels[cell.level].name;
-  std::string text =
-      indented(2, fmt::format("{}, {}.", has_more ? "From " + level + " on" : "Under " + level, mend_text(cell.mend)));
+  std::string text = indented(2, fmt::format("Under {}, {}.", listed(levels), mend_text(cell.mend)));
   for (const Edit& change : cell.mend.changes) {
     text += indented(4, edit_text(change));
   }

@@ -250,6 +250,14 @@ std::string ConfigImport::cite(std::string_view name) const {
                      is_pinned(name) ? result_.settings.at(std::string(name)).where : "the default");
 }
 
+void ConfigImport::leave_out_consumers() {
+  assume("consumers", "0", "no consumer's settings were given");
+  // Whoever names only a release expects the bare protocol, which has them.
+  if (request_->files.empty() && !is_served()) {
+    note("No consumer is modelled with a release's defaults, unless you set `consumers`.");
+  }
+}
+
 Imported ConfigImport::finish(std::string system, std::vector<std::string_view> shown) && {
   for (const std::string_view name : beyond_the_model_) {
     doubt(name, {fmt::format("{}: {} is more than the {} that the model takes",

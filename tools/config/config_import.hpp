@@ -137,6 +137,7 @@ class ConfigImport {
   [[nodiscard]] std::string cite(std::string_view setting) const;
 
   void note(std::string sentence) { result_.notes.push_back(std::move(sentence)); }
+  void leave_out_consumers();
   void warn(std::string sentence) { result_.warnings.push_back(std::move(sentence)); }
   void doubt(Doubt doubt) { result_.doubts.push_back(std::move(doubt)); }
   /// The same for a key of a file, unless the user vouches for it.

@@ -1,3 +1,4 @@
+#include <boost/algorithm/string/predicate.hpp>
 #include <weir/config/target.hpp>
 #include <weir/detail/spelling.hpp>
 #include <weir/detail/wire.hpp>
@@ -10,6 +11,16 @@
 #include "servers_config.hpp"
 
 namespace weir::tools {
+namespace {
+
+void refuse_switching_off(const Scenario& chosen, const Scenario& whole) {
+  const auto own = chosen.settings.find("has." + whole.bug.value_or(Sourced{}).text);
+  if (own != chosen.settings.end() && boost::iequals(own->second.text, "false") && !whole.fixed) {
+    detail::refuse(own->second.where, own->first + " cannot switch off the scenario's own bug; add --fixed");
+  }
+}
+
+}  // namespace
 
 bool names_protocol(const Protocols& protocols, std::string_view target) {
   return std::ranges::count(protocols, target, &Protocol::name) > 0;
@@ -39,6 +50,8 @@ Scenario scenario_without_config(const Protocols& protocols, const ScenarioOptio
     }
   }
   scenario = overlay(scenario, options.overrides);
+  // A failure file pins every switch, and that of its own bug to no effect.
+  refuse_switching_off(document && is_failure_file(*document) ? options.overrides : scenario, scenario);
   const bool is_on_the_wire =
       options.hosting == Hosting::real_time || (options.hosting == Hosting::virtual_time && !scenario.programs.empty());
   return is_on_the_wire ? with_programs(protocols, std::move(scenario), options) : scenario;

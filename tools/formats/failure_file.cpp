@@ -48,6 +48,7 @@ std::string run_text(const TimedRun& run, Names names) {
   std::string text = fmt::format("[simulation]\nseed = \"{}\"\ndigest = \"{}\"\nheal_at_us = {}\n", run.seed,
                                  digest_text(run.digest), run.script.heal_at.count());
   text += run.is_explored ? "explored = true\n" : "";
+  text += run.origin() != run.seed ? fmt::format("found_at = \"{}\"\n", run.origin()) : "";
   if (run.script.drawn != Drawn::never) {
     text += fmt::format("drawn = \"{}\"\ndrawn_from = \"{}\"\n",
                         drawn_words.at(static_cast<std::size_t>(run.script.drawn)), run.script.seed);
@@ -129,10 +130,13 @@ Integer hexadecimal(const std::string& digits, const std::string& where, const s
 }
 
 TimedRun read_timed_run(const Entry& table, const System& system) {
-  table.allow_only(
-      {"seed", "explored", "digest", "heal_at_us", "drawn", "drawn_from", "faults", "decisions", "trail", "inputs"});
+  table.allow_only({"seed", "explored", "found_at", "digest", "heal_at_us", "drawn", "drawn_from", "faults",
+                    "decisions", "trail", "inputs"});
   TimedRun run{.seed = table.at("seed").number(0, std::numeric_limits<std::uint64_t>::max())};
   run.is_explored = table.find("explored") != nullptr && table.at("explored").flag();
+  if (const Entry* const found_at = table.find("found_at")) {
+    run.found_at = found_at->number(0, std::numeric_limits<std::uint64_t>::max());
+  }
   const Sourced& digest = table.at("digest").scalar();
   run.digest = hexadecimal<std::uint64_t>(digest.text, digest.where, "'digest' must be 16 hexadecimal digits");
   if (const Entry* const trail = table.find("trail")) {
@@ -258,7 +262,7 @@ std::string file_name(const StoredRun& stored, std::string_view text) {
   const std::string cause = stored.scenario.bug ? stored.scenario.bug->text : broken;
   std::string origin = "check";
   if (timed != nullptr) {
-    origin = timed->is_explored ? "explored" : fmt::format("seed{}", timed->seed);
+    origin = timed->is_explored ? "explored" : fmt::format("seed{}", timed->origin());
   }
   // The hash keeps different scenarios with one seed apart.
   std::string name = fmt::format("{}-{}-{}-{:04x}", stored.scenario.protocol.text, cause, origin,

@@ -237,7 +237,8 @@ std::string Report::properties_text() const {
 }
 
 std::string Report::limits_text() const {
-  std::string text = omissions_text("Not checked", scope.properties_left_out);
+  std::string text =
+      tally.programs ? watched_text(tally.programs->watched) : omissions_text("Not checked", scope.properties_left_out);
   text += omissions_text("Not injected", scope.faults_left_out);
   text += scope.assumptions.empty() ? "" : wrapped(scope.assumptions);
   return text.empty() ? text : "\n" + text;
@@ -292,7 +293,7 @@ std::string Report::verdict_text(const ReportStyle& style, std::string_view cove
   const auto judged =
       std::ranges::count_if(tally.properties, [](const PropertyCount& one) { return one.exercised > 0; });
   const std::string what = judged == 1 ? "1 property" : fmt::format("{} properties", judged);
-  return judged == 0 ? fmt::format("PASS: nothing went wrong {}, with no property to judge.\n", covered)
+  return judged == 0 ? fmt::format("PASS: with no property to judge, all went well {}.\n", covered)
                      : fmt::format("PASS: {} held {}.\n", what, covered);
 }
 

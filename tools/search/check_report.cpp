@@ -21,8 +21,11 @@ std::vector<std::pair<std::string_view, std::string>> notable_settings(const Exp
   const std::vector<Setting>& settings = experiment.protocol().settings;
   for (std::size_t index = 0; index < settings.size(); ++index) {
     const Setting& setting = settings[index];
-    if (setup.values()[index] != setup.usual(index) ||
-        experiment.scenario().settings.contains(std::string(setting.name))) {
+    // A scenario's own bug is on whatever its switch says.
+    if (setting.name.starts_with("has.") && setup.has_bug(setting.name.substr(std::string_view("has.").size()))) {
+      notable.emplace_back(setting.name, "true");
+    } else if (setup.values()[index] != setup.usual(index) ||
+               experiment.scenario().settings.contains(std::string(setting.name))) {
       notable.emplace_back(setting.name, setting.text(setup.values()[index]));
     }
   }

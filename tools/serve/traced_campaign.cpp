@@ -116,6 +116,7 @@ class TracedCampaign final : public ProgramRunner {
     const Setup setup = experiment.setup_of(best.values);
     StoredRun recorded = best.stored(experiment);
     std::get<TimedRun>(recorded.run).is_explored = failure.explored.has_value();
+    std::get<TimedRun>(recorded.run).found_at = failing.seed;
     if (can_shrink(failing) && runs_to_find) {
       const ReplayTarget target(experiment, setup, std::get<TimedRun>(recorded.run), {options.limits({})});
       recorded.cause = inquire(target, best.result, Discovery{&experiment, *runs_to_find}, options);

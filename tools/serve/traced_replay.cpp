@@ -61,6 +61,7 @@ Rerun run_file_again(const ReplayRequest& request, const Entry& document) {
   if (run.result.violation) {
     StoredRun stored = run.stored(experiment);
     std::get<TimedRun>(stored.run).is_explored = run_of(*target).is_explored;
+    std::get<TimedRun>(stored.run).found_at = run_of(*target).origin();
     const auto text_of = [&](const TimedRun& one) {
       return recording_text(*one.inputs, *experiment.protocol().wire, target->system.names());
     };

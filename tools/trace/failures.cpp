@@ -188,7 +188,7 @@ Failure store_served(const Experiment& experiment, const Setup& setup, StoredRun
   const auto& timed = std::get<TimedRun>(stored.run);
   const Violation violation = stored.violation.value_or(Violation{});
   const std::string finding = fmt::format("{} is broken {}. {}", violation.property,
-                                          place_of_run(timed.seed, timed.is_explored), violation.sentence);
+                                          place_of_run(timed.origin(), timed.is_explored), violation.sentence);
   const ReplayTarget target(experiment, setup, timed, {options.limits({})});
   const Replayed replayed = target.replayer.try_out();
   if (replayed.run.violation != violation) {
@@ -246,7 +246,12 @@ std::optional<std::filesystem::path> store_crash(const Experiment& experiment, c
   // Its digest is 0, as that of a replay which crashes. So any other replay has left the file, and searches anew.
   const StoredRun stored{experiment.pin(setup), std::nullopt,
                          TimedRun{.seed = lineage.seed, .script = std::move(*script), .is_explored = true}};
-  return try_to_write(options, stored, stored_text(stored, experiment.protocol(), experiment.build(setup).names()));
+  const std::string text = stored_text(stored, experiment.protocol(), experiment.build(setup).names());
+  if (const std::string flaw = flaw_of(options, stored, text); !flaw.empty()) {
+    options.notices.warn("no file of the crash was written, since it would not replay: " + flaw);
+    return std::nullopt;
+  }
+  return try_to_write(options, stored, text);
 }
 
 std::string why_inconclusive(const Experiment& experiment, const CampaignResult& result, const SearchOptions& options) {

@@ -170,7 +170,7 @@ bool Replayer::is_explored() const {
 
 std::optional<std::uint64_t> Replayer::seed() const {
   if (const TimedRun* const timed = std::get_if<TimedRun>(&source_)) {
-    return timed->is_explored ? std::nullopt : std::optional(timed->seed);
+    return timed->is_explored ? std::nullopt : std::optional(timed->origin());
   }
   const std::uint64_t* const seed = std::get_if<std::uint64_t>(&source_);
   return seed != nullptr ? std::optional(*seed) : std::nullopt;

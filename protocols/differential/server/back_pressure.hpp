@@ -13,9 +13,10 @@ struct Arrived {
 };
 BOOST_DESCRIBE_STRUCT(Arrived, (), (partition, was_paused))
 
-/// A server is handed no record of a partition that it has paused, so its buffers stay bounded.
+/// What keeps a server's buffers bounded.
 struct BackPressure {
   static constexpr std::string_view name = "back-pressure";
+  static constexpr std::string_view holds_when = "A server is handed no record of a partition that it has paused";
   using Inputs = weir::Inputs<Arrived>;
 
   void on(Judge& judge, const Arrived& arrived) const {

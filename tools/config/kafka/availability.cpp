@@ -30,8 +30,11 @@ void work_out_availability(ConfigImport& config, const Surroundings& surrounding
   const std::int64_t in_sync = config.value("min.insync.replicas");
   // Where only a topic is described, nothing says that the cluster is as small.
   const std::int64_t usual_replicas = surroundings.brokers ? std::min<std::int64_t>(config.value("brokers"), 3) : 3;
+  const std::int64_t voters = surroundings.voters == 0 && surroundings.has_combined_roles
+                                  ? std::min<std::int64_t>(config.value("brokers"), 3)
+                                  : surroundings.voters;
   const auto tolerate = [&](std::string_view activity, std::vector<Margin> margins) {
-    if (const std::int64_t voters = surroundings.voters; voters > 0) {
+    if (voters > 0) {
       margins.push_back(
           {(voters - 1) / 2,
            fmt::format("a new leader needs {} of the {} brokers that are controllers too", (voters / 2) + 1, voters)});

@@ -90,7 +90,8 @@ struct Surroundings {
   std::optional<Sourced> client_version;
   ConfigDocument features;  ///< Their finalized levels.
   std::optional<Sourced> brokers;
-  std::int64_t voters = 0;  ///< Brokers that are controllers too.
+  std::int64_t voters = 0;  ///< Brokers that are controllers too, if the files say how many.
+  bool has_combined_roles = false;
   std::optional<Sourced> ack_mode;
   std::optional<Sourced> concurrency;
   std::optional<std::string> lone_broker;  ///< Where a broker says that it is no controller.

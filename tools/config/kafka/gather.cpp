@@ -173,10 +173,15 @@ class Gathering {
 
   void count_voters() {
     const ConfigDocument entries = intake_->entries_of(role::broker);
-    if (const std::string voters = text_at(entries, "controller.quorum.voters");
-        matches_one_of({"*broker*controller*", "*controller*broker*"}, text_at(entries, "process.roles")) &&
-        voters.find('@') != std::string::npos) {
-      surroundings_.voters = std::ranges::count(voters, '@');
+    if (!matches_one_of({"*broker*controller*", "*controller*broker*"}, text_at(entries, "process.roles"))) {
+      return;
+    }
+    surroundings_.has_combined_roles = true;
+    // The bootstrap servers of a dynamic quorum may be one name for all of it.
+    const auto bootstrap = std::ranges::count(text_at(entries, "controller.quorum.bootstrap.servers"), ',') + 1;
+    if (const auto listed = std::ranges::count(text_at(entries, "controller.quorum.voters"), '@');
+        listed > 0 || bootstrap > 1) {
+      surroundings_.voters = listed > 0 ? listed : bootstrap;
     }
   }
 

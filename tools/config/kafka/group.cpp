@@ -201,7 +201,7 @@ bool read_group(ConfigImport& config, const Surroundings& surroundings, const Cl
     read_members(config, surroundings, client.name == "librdkafka", release);
     read_commits(config, surroundings, client);
   } else {
-    config.assume("consumers", "0", "no consumer's settings were given");
+    config.leave_out_consumers();
   }
   // Only KIP-848's groups take these.
   config.place_of(role::broker, "group.consumer.session.timeout.ms");

@@ -267,7 +267,7 @@ detail::Imported import(const Protocol& protocol, const detail::ImportRequest& r
     read_consumer(config);
     shown.emplace_back("subscriptionInitialPosition");
   } else {
-    config.assume("consumers", "0", "no consumer's settings were given");
+    config.leave_out_consumers();
   }
   return std::move(config).finish(std::move(system), std::move(shown));
 }

@@ -67,6 +67,8 @@ class Experiment {
   [[nodiscard]] const Protocol& protocol() const { return *protocol_; }
   [[nodiscard]] const Scenario& scenario() const { return scenario_; }
   [[nodiscard]] const Bug* bug() const { return bug_; }
+  /// It is a bug's own scenario with nothing changed, so some seed breaks the bug's property.
+  [[nodiscard]] bool is_known_to_fail() const { return is_known_to_fail_; }
   [[nodiscard]] const FaultRules& rules() const { return rules_; }
   /// The properties that were asked for by name.
   [[nodiscard]] std::span<const std::string> properties() const { return properties_; }
@@ -120,6 +122,7 @@ class Experiment {
   Scenario scenario_;
   Driver driver_;
   const Bug* bug_ = nullptr;
+  bool is_known_to_fail_ = false;
   std::vector<std::optional<std::int64_t>> pinned_;
   std::vector<std::uint64_t> setting_streams_;
   FaultRules rules_;

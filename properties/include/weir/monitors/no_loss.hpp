@@ -17,6 +17,7 @@ struct NoLoss {
   detail::RecordSet confirmed;
   detail::RecordSet found;  ///< Or deleted by a policy.
   detail::RecordSet found_originals;
+  detail::RecordSet aborted;
   std::vector<facts::Enlisted> uncommitted;
 
   void on(Judge& /*judge*/, const facts::Acked& fact) { owe({fact.stream, 0, fact.count}); }
@@ -31,6 +32,6 @@ struct NoLoss {
   void on(Judge& judge, const RunFinished& finished);
   void owe(const Records& records);
 };
-BOOST_DESCRIBE_STRUCT(NoLoss, (), (acked, confirmed, found, found_originals, uncommitted))
+BOOST_DESCRIBE_STRUCT(NoLoss, (), (acked, confirmed, found, found_originals, aborted, uncommitted))
 
 }  // namespace weir::monitors

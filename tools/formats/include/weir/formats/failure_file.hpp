@@ -18,6 +18,10 @@ struct TimedRun {
   std::vector<std::uint16_t> trail;         ///< A hash of each of the first steps.
   std::shared_ptr<const Recording> inputs;  ///< Of a served run.
   bool is_explored = false;                 ///< Then its seed alone gives another run.
+  /// The seed that failed in the campaign, if real programs have since failed with another order of threads.
+  std::optional<std::uint64_t> found_at;
+
+  [[nodiscard]] std::uint64_t origin() const { return found_at.value_or(seed); }
 };
 
 /// A run as it is stored: a failure, or the witness of a probe.
