@@ -12,6 +12,10 @@ for protocol in zerobus kafka pulsar differential; do
   cat output >>campaigns
   weir list settings "$protocol"
 done
+for protocol in kafka pulsar; do
+  weir run "$protocol" --faults default,operations --fixed --seeds 600 --verbose
+  cat output >>campaigns
+done
 for protocol in two-phase alternating-bit ping-pong jugs raft paxos abd; do
   weir check "$protocol"
 done
