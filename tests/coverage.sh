@@ -6,23 +6,21 @@ cd "$(mktemp -d)" && trap 'rm -rf "$PWD"' EXIT
 find "$build" -name '*.gcda' -delete
 
 weir() { "$build/weir" "$@" >output 2>&1 || (($? == 1)) || { cat output && echo "weir $* went wrong" && exit 1; }; }
+campaign() { weir run "$@" --verbose; cat output >>campaigns; }
 
 for protocol in zerobus kafka pulsar differential; do
-  weir run "$protocol" --seeds 10000 --verbose
-  cat output >>campaigns
+  campaign "$protocol" --seeds 10000
   weir list settings "$protocol"
 done
 for protocol in kafka pulsar; do
-  weir run "$protocol" --faults default,operations --fixed --seeds 600 --verbose
-  cat output >>campaigns
+  campaign "$protocol" --faults default,operations --fixed --seeds 600
 done
 for protocol in two-phase alternating-bit ping-pong jugs raft paxos abd; do
   weir check "$protocol"
 done
 weir run phold --seeds 1 --set events=1000
 for scenario in "$source"/protocols/*/scenarios/*.toml; do
-  weir run "$scenario" --time 2s --shrink 10ms --verbose
-  cat output >>campaigns
+  campaign "$scenario" --time 2s --shrink 10ms
 done
 # Some probes need a fault that only a scenario allows.
 sed -n 's/  *never$//p' campaigns | sort -u | while IFS= read -r probe; do
